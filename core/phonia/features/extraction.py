@@ -14,11 +14,12 @@ from phonia.components.inputs import Modality, Source
 from phonia.components.signals import Signal
 from phonia.errors import Unusable
 from phonia.features.cache import Cache
+from phonia.features.degrading import Degradation
 from phonia.features.isolation import extract_apart
 from phonia.features.keys import FileKeys, digest, step_key
 from phonia.features.reading import Reader, Trace
 from phonia.progress import Progress
-from phonia.spec.branches import Chain, Node, Phase, Pipeline
+from phonia.spec.branches import Branch, Chain, Node, Phase, Pipeline
 
 MOST_THREADS = 16
 
@@ -38,21 +39,42 @@ class Example:
     """Hashes of the samples of the case's other recordings, where a run has opened them."""
 
 
-def extract(cases: Sequence[Case], chains: Mapping[str, Chain], device: str = "cpu") -> list[Example]:
+def extract(
+    cases: Sequence[Case],
+    chains: Mapping[str, Chain],
+    device: str = "cpu",
+    degraded: Mapping[Node, Degradation] | None = None,
+) -> list[Example]:
     """An `Example` for each case, from the cache where it is there, on all cores."""
-    cache, files = Cache(), FileKeys()
+    cache, files, degraded = Cache(), FileKeys(), degraded or {}
     nodes = [node for chain in chains.values() for node in chain.during(Phase.ONCE)]
     keys = {n: digest(step_key(n.step), isinstance(n.step, TorchFeature) and device) for n in nodes}
+    keys |= {node: digest(keys[node], how.key) for node, how in degraded.items()}
 
     def of_case(case: Case) -> Example:
-        return _Extraction(case, keys, cache, Reader(cache, files), device).example(chains)
+        return _Extraction(case, keys, cache, Reader(cache, files), device, degraded).example(chains)
 
     examples = []
-    with Progress("Reading recordings", len(cases)) as progress, threads(nodes) as pool:
+    title = "Making training copies" if degraded else "Reading recordings"
+    with Progress(title, len(cases)) as progress, threads(nodes) as pool:
         for example in pool.map(of_case, cases):
             examples.append(example)
             progress.update(len(examples))
     return examples
+
+
+def extract_copies(cases: Sequence[Case], branches: Mapping[str, Branch], device: str) -> list[list[Example]]:
+    """For each place in the branches' `copies`, an `Example` a case, of the branches that fill that place."""
+    copies = []
+    for number in range(max(len(branch.copies) for branch in branches.values())):
+        chains = {name: branch.chain() for name, branch in branches.items() if branch.copies[number:]}
+        degraded = {
+            node: Degradation(branches[name].copies[number], number)
+            for name, chain in chains.items()
+            for node in chain.waveforms()
+        }
+        copies.append(extract(cases, chains, device, degraded))
+    return copies
 
 
 def compute_features(cases: Sequence[Case], pipelines: Mapping[str, Pipeline]) -> list[Example]:
@@ -87,8 +109,15 @@ class _Extraction:
     """The work on one case."""
 
     def __init__(
-        self, case: Case, keys: Mapping[Node, str], cache: Cache, reader: Reader, device: str
+        self,
+        case: Case,
+        keys: Mapping[Node, str],
+        cache: Cache,
+        reader: Reader,
+        device: str,
+        degraded: Mapping[Node, Degradation],
     ) -> None:
+        self.degraded = degraded
         self.case, self.step_keys, self.cache, self.reader, self.device = case, keys, cache, reader, device
         self.sources: dict[Node, Source] = {}
         self.computed: dict[str, Signal] = {}
@@ -146,6 +175,10 @@ class _Extraction:
         if isinstance(node.step, Modality):  # as quick to decode again as to read from the cache
             if key not in self.computed:
                 self.computed[key] = node.step.prepare(self.reader.load(node.step, self.sources[node]))
+                if node in self.degraded:
+                    self.computed[key] = self.degraded[node].apply(
+                        self.computed[key], self.trace(node).samples
+                    )
         elif keep and (entry := self.cache.get(key)):
             values, about = entry
             self.computed[key] = Signal(

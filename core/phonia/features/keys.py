@@ -7,7 +7,7 @@ import uuid
 from functools import cache
 from pathlib import Path
 
-from phonia.components.features import Step
+from phonia.components.features import Augmenter, Step
 from phonia.errors import Unusable
 
 
@@ -22,9 +22,11 @@ def step_key(step: Step) -> str:
 
 
 @cache
-def code_key(component: type[Step]) -> str:
+def code_key(component: type[Step | Augmenter]) -> str:
     """The component's version, and its source too, since an author at work does not raise the version."""
-    modules = dict.fromkeys(base.__module__ for base in component.__mro__ if issubclass(base, Step))
+    modules = dict.fromkeys(
+        base.__module__ for base in component.__mro__ if issubclass(base, Step | Augmenter)
+    )
     return digest(component.__qualname__, component.version, [_source_key(module) for module in modules])
 
 

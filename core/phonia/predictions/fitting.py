@@ -40,6 +40,8 @@ class Part:
     labels: Labels
     strata: Indices
     groups: Indices
+    copies: Sequence[Sequence[Example]] = ()
+    """For each of the branches' `copies`, an example a case. Only training reads them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,11 +91,11 @@ class Learner:
         head = lesson.spec.head
         with self._seeded(lesson.seed) as seed:
             self._begin(lesson)
-            training, rows = self._labelled(lesson, lesson.training)
+            training, rows, originals = self._labelled(lesson, lesson.training, lesson.training.copies)
             if head.nature == "fitted":
-                return Progressed((), inner=self._fit(lesson, training, rows, seed))
+                return Progressed((), inner=self._fit(lesson, training, rows, originals, seed))
             assert lesson.held_out is not None
-            held_out, rows = self._labelled(lesson, lesson.held_out)
+            held_out, rows, _ = self._labelled(lesson, lesson.held_out)
             self.network.use_augmenters(lesson.stage.augment)
             trainer = Trainer(self.network, lesson.spec, lesson.task, lesson.stage, training, seed)
             epochs = trainer.train(replace(held_out, unseen=training.unseen), watch)
@@ -143,7 +145,9 @@ class Learner:
         self.recordings.update(trace.samples for example in part.examples for trace in example.traces)
         self.recordings.update(samples for example in part.examples for samples in example.unread)
 
-    def _fit(self, lesson: Lesson, data: Labelled, rows: Indices, seed: int) -> tuple[Scores, Labels]:
+    def _fit(
+        self, lesson: Lesson, data: Labelled, rows: Indices, originals: Indices, seed: int
+    ) -> tuple[Scores, Labels]:
         if not self.trained and any(p.requires_grad for p in self.network.branches.parameters()):
             raise InputError(
                 f"The head {lesson.spec.head.name} does not train the encoder, whose weights would stay"
@@ -156,31 +160,45 @@ class Learner:
             self.network.head, Embedded(lesson.task, values, data.labels, data.weights, folds)
         )
         self.network.to(self.device)
-        return pooled(scores, rows, lambda each: lesson.task.pool(each, self.spec.pooling)), part.labels[
-            np.unique(rows)
-        ]
+        scores = pooled(
+            scores[originals], rows[originals], lambda each: lesson.task.pool(each, self.spec.pooling)
+        )
+        return scores, part.labels[np.unique(rows)]
 
-    def _labelled(self, lesson: Lesson, part: Part) -> tuple[Labelled, Indices]:
-        """The part's items, and each one's case."""
+    def _labelled(
+        self, lesson: Lesson, part: Part, copies: Sequence[Sequence[Example]] = ()
+    ) -> tuple[Labelled, Indices, Indices]:
+        """The part's items, each one's case, and which of them are no copies."""
         ready = [apply_steps(self.network.chains, example) for example in part.examples]
         usable = np.flatnonzero([bool(example.signals) for example in ready])
         if not len(usable):
             raise InputError(f"No case is left to learn from. {part.cases[0].id}: {ready[0].reason}.")
-        items = Items([ready[row] for row in usable], self.network.shapes, lesson.spec.segments, self.device)
-        rows = usable[items.owners]
+        examples = [ready[row] for row in usable]
+        examples += [self._copied(ready[row], copy[row]) for copy in copies for row in usable.tolist()]
+        items = Items(examples, self.network.shapes, lesson.spec.segments, self.device)
+        rows = usable[items.owners % len(usable)]
         events = [_within(part.cases[row].events, *span) for row, span in zip(rows, items.spans, strict=True)]
         labels = part.labels[rows]
         matching = matching_weights(part.cases, part.strata, self.spec.training.match)
         balance = lesson.spec.head.item_weights(labels)
         weights = balance * matching[rows]
-        return Labelled(
-            items,
-            labels,
-            events,
-            weights / weights.mean(),
-            balance / balance.mean(),
-            lesson.task.unseen(labels),
-        ), rows
+        return (
+            Labelled(
+                items,
+                labels,
+                events,
+                weights / weights.mean(),
+                balance / balance.mean(),
+                lesson.task.unseen(labels),
+            ),
+            rows,
+            np.flatnonzero(items.owners < len(usable)),
+        )
+
+    def _copied(self, ready: Example, copy: Example) -> Example:
+        """The original stands in for what a copy lacks, so that every case keeps its share of the weight."""
+        made = apply_steps(self.network.chains, copy).signals
+        return replace(ready, signals={name: made.get(name, own) for name, own in ready.signals.items()})
 
     @contextmanager
     def _seeded(self, seed: tuple[int, ...]) -> Iterator[int]:

@@ -1,6 +1,6 @@
 """All that comes before training: features, groups and the jobs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, compress, pairwise
 from statistics import fmean
@@ -14,7 +14,7 @@ from phonia.cases.cohort import Cohort
 from phonia.cases.stages import stage_cohorts
 from phonia.errors import InputError, some
 from phonia.features.copies import find_copies
-from phonia.features.extraction import Example, extract
+from phonia.features.extraction import Example, extract, extract_copies
 from phonia.features.surveying import find_problems, survey_examples, unread_traces
 from phonia.folds.groups import group_cases
 from phonia.folds.plan import Plan, plan_jobs
@@ -34,12 +34,25 @@ class Material:
     cohort: Cohort
     examples: Sequence[Example]
     groups: Indices
+    copies: Sequence[Mapping[int, Example]] = ()
+    """For each of the branches' `copies`, by the index of each case that a job learns from."""
+
+    def with_copies(self, indices: Indices, device: torch.device) -> "Material":
+        """With the copies of these cases."""
+        made = extract_copies([self.cohort.cases[i] for i in indices], self.cohort.spec.branches, device.type)
+        return replace(self, copies=[dict(zip(indices.tolist(), each, strict=True)) for each in made])
 
     def part(self, indices: Indices) -> Part:
         """Some of the cases."""
         cases, examples = [self.cohort.cases[i] for i in indices], [self.examples[i] for i in indices]
+        copies = [[each[i] for i in indices] for each in self.copies]
         return Part(
-            cases, examples, self.cohort.labels[indices], self.cohort.strata(indices), self.groups[indices]
+            cases,
+            examples,
+            self.cohort.labels[indices],
+            self.cohort.strata(indices),
+            self.groups[indices],
+            copies,
         )
 
     def case_table(self, folds: Sequence[str]) -> pd.DataFrame:
@@ -135,9 +148,8 @@ def prepare(cohort: Cohort, device: torch.device) -> Prepared:
             notes.append(f"Stage {number} could not use a recording of: {some(lost)}.")
         cases = np.flatnonzero(wanted & [bool(example.signals) for example in material.examples])
         split = StageSplit(f"Stage {number}", cases, material.groups[cases], stage, main.groups, plan.jobs)
-        for job in plan.jobs:
-            split.sides(job)
-        prepared.append((material, split))
+        met_in_training = np.unique(np.concatenate([side for job in plan.jobs for side in split.sides(job)]))
+        prepared.append((material.with_copies(met_in_training, device), split))
     return Prepared(main, plan, prepared, start, notes)
 
 

@@ -54,6 +54,10 @@ class Chain:
     """What the encoder gets, stacked along the channels."""
     shape: FeatureShape
 
+    def waveforms(self) -> list[Node]:
+        """The inputs that an augmenter of waveforms acts on."""
+        return [node for node in self.nodes if not node.sources and node.shape.form == "waveform"]
+
     def during(self, phase: Phase) -> list[Node]:
         """The steps of one phase."""
         return [node for node in self.nodes if node.phase == phase]
@@ -73,7 +77,7 @@ class Pipeline(Options):
     @field_validator("input", "augment", "features", mode="before", check_fields=False)
     @classmethod
     def _accept_one(cls, given: Any) -> Any:
-        return given if isinstance(given, list | tuple) else (given,)
+        return _listed(given)
 
     @model_validator(mode="after")
     def _check_chain(self) -> Self:
@@ -106,9 +110,17 @@ class Branch(Pipeline):
     """One input's way to its encoder."""
 
     augment: tuple[Use[Augmenter], ...] = Field((), description="Perturbations, in training only.")
+    copies: tuple[tuple[Use[Augmenter], ...], ...] = Field(
+        (), description="Each augmenter, or list of them, makes one more copy of a recording to train on."
+    )
     encoder: Use[Encoder] = Field(description="The network that reads the features.")
     share: str | None = Field(None, description="Branches with the same name here have one set of weights.")
     dropout: float = Field(0, ge=0, lt=1, description="How often an item is trained on without this branch.")
+
+    @field_validator("copies", mode="before")
+    @classmethod
+    def _accept_lone_augmenters(cls, given: Any) -> Any:
+        return [_listed(each) for each in _listed(given)]
 
     def _last_steps(self) -> tuple[FeatureExtractor, ...]:
         return self.encoder.first_steps()
@@ -118,9 +130,18 @@ class Branch(Pipeline):
 
     def chain(self, states: Mapping[str, State] | None = None) -> Chain:
         chain = super().chain(states)
-        waveforms = [n.shape for n in chain.nodes if not n.sources and n.shape.form == "waveform"]
-        for index, augmenter in enumerate(self.augment):
-            with _blaming(f"augment.{index}", augmenter.name):
+        waveforms = [node.shape for node in chain.waveforms()]
+        copying = [(f"copies.{index}", each) for index, copy in enumerate(self.copies) for each in copy]
+        for key, augmenter in copying:
+            if augmenter.acts_on != "waveform":
+                raise key_error(
+                    key, f"{augmenter.name}: acts on features, not on a recording. List it in `augment`"
+                )
+        for key, augmenter in [
+            *((f"augment.{index}", each) for index, each in enumerate(self.augment)),
+            *copying,
+        ]:
+            with _blaming(key, augmenter.name):
                 if augmenter.acts_on == "waveform" and not waveforms:
                     raise ValueError("needs a waveform, and this branch has none")
                 for shape in waveforms if augmenter.acts_on == "waveform" else [chain.shape]:
@@ -128,6 +149,10 @@ class Branch(Pipeline):
         with _blaming("encoder", self.encoder.name):
             self.encoder.check(chain.shape)
         return chain
+
+
+def _listed(given: Any) -> Any:
+    return given if isinstance(given, list | tuple) else (given,)
 
 
 @contextmanager
