@@ -4,6 +4,8 @@ import warnings
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.linalg import solve_triangular
+from scipy.linalg.lapack import dpstrf
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
@@ -21,14 +23,16 @@ class LogisticSolver(Solver[float]):
     def __init__(self, training: Embedded, c: Sequence[float]) -> None:
         super().__init__(training, sorted(set(c)))
         self.values = values = training.values
-        self.mixture: Floats | None = None
-        """The span's axes, as sums of the rows."""
+        self.span: tuple[Rows, Floats] | None = None
+        """The rows that span the others, and their triangle of coordinates."""
         if len(values) < min(values.shape[1], _MOST_SPANNED) and values.any():
             exact = values.astype(np.float64)
-            powers, axes = np.linalg.eigh(exact @ exact.T)
-            kept = powers > 1e-10 * powers[-1]
-            self.values = (axes[:, kept] * np.sqrt(powers[kept])).astype(np.float32, order="C")
-            self.mixture = axes[:, kept] / np.sqrt(powers[kept])
+            products = exact @ exact.T
+            # Any root of the products will do, and a pivoted Cholesky factor is the cheapest.
+            factor, pivots, rank, _ = dpstrf(products, tol=1e-10 * products.diagonal().max(), lower=True)
+            factor = np.tril(factor[:, :rank])
+            self.values = factor[np.argsort(pivots)].astype(np.float32, order="C")
+            self.span = pivots[:rank] - 1, factor[:rank]
         self.models: dict[Sample, LogisticRegression] = {}
 
     def scores(self, setting: float, sample: Sample, rows: Rows) -> Floats:
@@ -38,8 +42,9 @@ class LogisticSolver(Solver[float]):
     def buffers(self, setting: float, sample: Sample, slope: float) -> Buffers:
         weights, bias = np.zeros((self.values.shape[1], self.classes)), np.zeros(self.classes)
         weights[:, sample.classes], bias[sample.classes] = self._fit(setting, sample)
-        if self.mixture is not None:
-            weights = self.training.values.T @ (self.mixture @ weights)
+        if self.span is not None:
+            rows, triangle = self.span
+            weights = self.training.values[rows].T @ solve_triangular(triangle, weights, "T", lower=True)
         return {"weights": weights, "bias": bias}
 
     def _fit(self, c: float, sample: Sample) -> tuple[Floats, Floats]:
