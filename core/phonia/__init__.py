@@ -46,13 +46,14 @@ from phonia.tables.writing import csv_text, write_table
 
 if TYPE_CHECKING:
     from phonia.predictions.inspection import Inspection
-    from phonia.predictions.model import Model
+    from phonia.predictions.model import Model, Predicted
     from phonia.predictions.storage import load
     from phonia.runs.evaluating import evaluate
 else:
     _NEED_TORCH = {
         "Inspection": "phonia.predictions.inspection",
         "Model": "phonia.predictions.model",
+        "Predicted": "phonia.predictions.model",
         "load": "phonia.predictions.storage",
         "evaluate": "phonia.runs.evaluating",
     }
@@ -103,6 +104,7 @@ __all__ = [
     "Padded",
     "Picture",
     "Pipeline",
+    "Predicted",
     "Predictions",
     "Preformatted",
     "Probe",

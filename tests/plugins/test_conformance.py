@@ -3,7 +3,7 @@ import pytest
 import phonia
 from phonia.testing import checks
 
-SMALLER = {"forest": {"trees": 10}}
+SMALLER = {"forest": {"trees": 10}, "resnet": {"weights": "none"}, "detector": {"events": ["ill", "d"]}}
 COMPONENTS = [
     each(**SMALLER[each.name]) if each.name in SMALLER else each
     for each in phonia.registry().all(phonia.Component)

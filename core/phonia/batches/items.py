@@ -1,7 +1,7 @@
 """Examples as tensors, and batches of them."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from phonia.batches.segments import cut
+from phonia.components.cases import Event
 from phonia.components.features import Segmenter
 from phonia.components.signals import FeatureShape, Signal
 from phonia.components.tensors import Padded
@@ -41,7 +42,7 @@ class Items:
         device: torch.device,
     ) -> None:
         """`shapes` are what each branch's encoder reads."""
-        self.device = device
+        self.device, self._examples = device, examples
         pieces = [cut(example.signals, segmenter) for example in examples]
         self.owners = np.repeat(np.arange(len(examples)), [len(each) for each in pieces])
         """Each item's example."""
@@ -69,6 +70,17 @@ class Items:
     def branches(self, index: int) -> Collection[str]:
         """Those that an item has."""
         return self._tensors[index].keys()
+
+    def placed(self, index: int, events: Sequence[Event]) -> list[Event]:
+        """An item's events in its example's time. Frames, and segments, can pass the recording's end."""
+        first, example = self.spans[index][0], self._examples[self.owners[index]]
+        timed = (s for steps in example.signals.values() for s in steps.values())
+        last = next((s.values.shape[-1] / s.rate for s in timed if s.rate), 0) if events else 0
+        return [
+            replace(event, start=first + event.start, end=min(first + event.end, last))
+            for event in events
+            if first + event.start < last
+        ]
 
     def batch(self, indices: NDArray[np.int64], kept: Sequence[Collection[str]] = ()) -> Batch:
         """Pad these items together, with all their branches or with those that `kept` gives for each."""

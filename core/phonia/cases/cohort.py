@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from phonia.cases.events import as_events
+from phonia.cases.events import as_events, kinds_of_event
 from phonia.cases.labelling import as_numbers, for_numbers, judge, spelt_out, targets_of
 from phonia.cases.matching import renamed
 from phonia.cases.rare import with_rare_as_one
@@ -229,6 +229,11 @@ def _settled(spec: Spec, cases: Sequence[Case]) -> Spec:
     ]
     if targets := set(content["training"]["match"]) & set(spec.targets()):
         raise InputError(f"training.match: the classes cannot be alike in their own target, {some(targets)}.")
+    healthy = HEALTHY_NAMES | {identity(spec.healthy or "")}
+    kinds = [kind for kind in kinds_of_event(cases) if identity(kind) not in healthy]
+    content["head"] = spec.head.settle(kinds).model_dump(mode="json")
+    for stage, own in zip(spec.training.stages, content["training"]["stages"], strict=True):
+        own["head"] = stage.head and stage.head.settle(kinds).model_dump(mode="json")
     for name, inputs in settled_inputs(spec, cases).items():
         content["branches"][name]["input"] = inputs
     return validated(content, "spec")

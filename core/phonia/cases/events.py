@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from phonia.cases.labelling import spellings
 from phonia.components.cases import Case
 
 TARGET = "event"
@@ -14,6 +15,11 @@ def as_events(cases: Sequence[Case]) -> list[Case]:
     if not any(case.events for case in cases):
         return list(cases)
     return [event for case in cases for event in _events_of(case)]
+
+
+def kinds_of_event(cases: Sequence[Case]) -> list[str]:
+    """The events' labels, each spelt as it most often is."""
+    return sorted(spellings([event.label for case in cases for event in case.events if event.label]).values())
 
 
 def _events_of(case: Case) -> list[Case]:

@@ -54,7 +54,7 @@ def judge(spec: Spec, targets: Sequence[str], cases: Sequence[Case]) -> list[Ver
 
 def _judge(spec: Spec, target: str, cases: Sequence[Case]) -> list[Verdict]:
     written = [tuple(map(text_of, values_of(case, target))) for case in cases]
-    spellings = _spellings([label for labels in written for label in labels])
+    spelt = spellings([label for labels in written for label in labels])
     grouped: dict[str, str] = {}
     for name, labels in spec.classes.items():
         for label in labels:
@@ -68,7 +68,7 @@ def _judge(spec: Spec, target: str, cases: Sequence[Case]) -> list[Verdict]:
         if dropped.intersection(map(identity, labels)):
             return Verdict(reason="`drop` names the label", unwanted=True)
         found = [
-            grouped.get(identity(label), grouped.get(EVERY_OTHER)) if grouped else spellings[fold(label)]
+            grouped.get(identity(label), grouped.get(EVERY_OTHER)) if grouped else spelt[fold(label)]
             for label in labels
         ]
         classes = [name for name in found if name]
@@ -121,7 +121,7 @@ def spelt_out(spec: Spec, targets: Sequence[str], cases: Sequence[Case]) -> dict
     }
 
 
-def _spellings(labels: Sequence[str]) -> dict[str, str]:
+def spellings(labels: Sequence[str]) -> dict[str, str]:
     """Labels that differ only in case or spaces are one class, spelt as it most often is."""
     seen: dict[str, Counter[str]] = defaultdict(Counter)
     for label, count in Counter(labels).items():

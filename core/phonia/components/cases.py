@@ -33,6 +33,8 @@ class Event:
     start: float
     end: float
     label: str
+    probability: float = 1.0
+    """Below 1 for an event that a model found."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 from abc import abstractmethod
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, ClassVar
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from phonia.components.base import Component, Nature
+from phonia.components.cases import Event
 from phonia.components.evidence import Decision
 from phonia.components.features import FeatureExtractor
 from phonia.components.signals import FeatureShape
@@ -72,6 +73,19 @@ class Head(NetworkPart):
     @abstractmethod
     def build(self, shape: EncodedShape, task: Task) -> nn.Module:
         """A module from `Encoded` to scores in the task's form. Raises `ValueError` where it cannot work."""
+
+    def settle(self, events: Sequence[str]) -> Self:
+        """Fill in options that depend on the kinds of timed event in the data, healthy ones apart."""
+        return self
+
+    @property
+    def finds(self) -> Sequence[str]:
+        """The kinds of event that `find_events` can give."""
+        return ()
+
+    def find_events(self, module: nn.Module, encoded: Encoded) -> list[list[Event]]:
+        """Each item's events, in seconds from its start."""
+        return [[] for _ in range(len(encoded.pooled))]
 
     def prepare(self, module: nn.Module, labels: Labels) -> None:
         """Before a new module is trained, set its buffers from the labels. May raise `ValueError`."""

@@ -104,6 +104,10 @@ class Run:
     """As in `extras.csv`: `fold, stage, epoch, case`, and the network's extras. Test cases have no epoch."""
     probes: Mapping[str, Mapping[str, Findings]] = field(default_factory=dict)
     """By analysis and fold, what `Analysis.probe` gave."""
+    events: pd.DataFrame | None = None
+    """As in `events.csv`: `case, start, end, label, probability, fold`. None unless the head finds events."""
+    given_events: pd.DataFrame | None = None
+    """`case, start, end, label` of the data's own, beside those."""
 
     @property
     def scored(self) -> Predictions:

@@ -43,8 +43,11 @@ def check_sizes(cohort: Cohort, groups: Indices, unusable: Mapping[int, str]) ->
     usable = _usable(cohort, unusable)
     given = given_folds(cohort)
     if given is None:
-        folds = cohort.spec.evaluation.folds
-        _require_subjects(cohort, groups, usable, int(str(folds)), f"{folds} folds need", bool(unusable))
+        folds, least = int(str(cohort.spec.evaluation.folds)), cohort.spec.evaluation.least_subjects
+        needs = "the spec needs" if least else f"{folds} folds need"
+        _require_subjects(cohort, groups, usable, least or folds, needs, bool(unusable))
+        if (count := len(set(groups[usable]))) < folds:
+            raise InputError(f"{folds} folds need as many subjects, and there are {count}. Use fewer folds.")
     else:
         learns = usable & (given[0] != "test")
         needs = "training needs" if "test" not in given else "training, without the test split, needs"
@@ -112,6 +115,7 @@ def _require_subjects(
         members = np.flatnonzero(usable & having).tolist()
         if (count := len(set(groups[members]))) >= least:
             continue
+        key = "least_subjects" if cohort.spec.evaluation.least_subjects else "folds"
         subjects = dict.fromkeys(cohort.cases[index].subject for index in members)
         raise InputError(
             f"The class '{name}' has {count} {'subject' if count == 1 else 'subjects'}"
@@ -119,7 +123,7 @@ def _require_subjects(
             + (", counting as one those who share a copy of a recording" if count < len(subjects) else "")
             + (" with usable recordings" if after_reading else "")
             + f", and {who_needs} {least} in each class. "
-            + (f"Set evaluation.folds={count}, or leave" if count >= 2 else "Check its spelling, or leave")
+            + (f"Set evaluation.{key}={count}, or leave" if count >= 2 else "Check its spelling, or leave")
             + " the class out."
         )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import torch
 from torch import Tensor, nn
@@ -42,6 +43,7 @@ class Network(nn.Module):
         """Put a new head in place of any other, prepared for the labels that it will be trained on."""
         try:
             self.head = head.build(self.shape, task)
+            self.find_events = partial(head.find_events, self.head)
             if labels is not None:
                 head.prepare(self.head, labels)
         except ValueError as error:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from torch import Tensor
 
 from phonia.batches.items import Items
 from phonia.batches.order import Indices, in_order, suitable_size
+from phonia.components.cases import Event
 from phonia.components.tensors import Encoded
 from phonia.memory import keep_freed_memory
 from phonia.network.assembly import Network
@@ -27,6 +29,13 @@ class Inferred:
     scores: NDArray[np.float64]
     """Empty unless the head was asked."""
     extras: Extras
+    events: Sequence[Sequence[Event]]
+    """What the head found, in seconds from the start of the item's example."""
+
+    def only(self, kept: NDArray[np.bool_]) -> "Inferred":
+        """Some of the items."""
+        extras = {name: values[kept] for name, values in self.extras.items()}
+        return Inferred(self.embeddings[kept], self.scores[kept], extras, list(compress(self.events, kept)))
 
 
 def infer(network: Network, items: Items, *, with_head: bool = True) -> Inferred:
@@ -36,16 +45,21 @@ def infer(network: Network, items: Items, *, with_head: bool = True) -> Inferred
     device = items.device.type
     batches = in_order(items.sizes, suitable_size(items.sizes, device), device)
     embeddings, scores, extras = [], [], []
+    events: list[list[Event]] = [[] for _ in range(len(items))]
     with full_precision():
         for indices in batches:
             encoded = network(items.batch(indices))
             embeddings.append(encoded.pooled)
             scores.append(network.head(encoded) if with_head else encoded.pooled[:, :0])
             extras.append(recorded_extras(encoded))
+            found = network.find_events(encoded) if with_head else []
+            for index, own in zip(indices, found, strict=with_head):
+                events[index] = items.placed(index, own)
     return Inferred(
         _in_place(embeddings, batches),
         _in_place(scores, batches).astype(np.float64),
         gathered(extras, batches),
+        events,
     )
 
 

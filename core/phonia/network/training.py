@@ -1,4 +1,4 @@
-"""One stage of training: until the held-out loss stops falling, and then the best epoch's weights."""
+"""One stage of training: until the held-out loss stops falling, or for one cycle of the learning rate."""
 
 import math
 import time
@@ -28,6 +28,8 @@ _OPTIMISERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
     "adam": partial(torch.optim.AdamW, fused=True),
     "sgd": partial(torch.optim.SGD, momentum=0.9),
 }
+WARM_UP = 0.15
+"""The share of one cycle in which the rate rises."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +81,7 @@ class Trainer:
         self.size = suitable_size(training.items.sizes, self.device.type) if size == "auto" else size
         self.rng = np.random.default_rng(seed)
         self.generator = torch.Generator(self.device).manual_seed(seed)
+        self.cycles = stage.schedule == "one-cycle"
         self.learning = network.learning(stage.trainable)
 
     def train(self, validation: Labelled, watch: Watcher) -> list[Epoch]:
@@ -96,10 +99,11 @@ class Trainer:
         history: list[Epoch] = []
         for number in range(1, self.stage.epochs + 1):
             history.append(self._epoch(number, optimiser, validation))
-            best = min(history, key=lambda epoch: epoch.validation_loss)
+            # Halfway through a cycle, a low loss is luck.
+            best = min(history[-1:] if self.cycles else history, key=lambda epoch: epoch.validation_loss)
             if best is history[-1]:
                 weights = {name: tensor.clone() for name, tensor in self.network.state_dict().items()}
-            last = min(best.epoch + self.stage.patience, self.stage.epochs)
+            last = min(math.inf if self.cycles else best.epoch + self.stage.patience, self.stage.epochs)
             watch(number, number / last)
             if number == last:
                 break
@@ -119,7 +123,11 @@ class Trainer:
         for layer in self.learning:
             layer.train()
         total = torch.zeros((), device=self.device)
-        for indices in shuffled(items.sizes, shown, self.size, self.device.type, self.rng):
+        batches = shuffled(items.sizes, shown, self.size, self.device.type, self.rng)
+        for step, indices in enumerate(batches):
+            if self.cycles:
+                done = (number - 1 + (step + 0.5) / len(batches)) / self.stage.epochs
+                optimiser.param_groups[0]["lr"] = self.stage.learning_rate * one_cycle(done)
             batch = items.batch(indices, [self._kept(index) for index in indices] if self.dropouts else ())
             losses, _ = self._losses(self.training, indices, batch, self.generator)
             loss = losses @ items.tensor(weights[indices])
@@ -164,3 +172,9 @@ class Trainer:
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16):
             encoded = self.network(batch, generator)
             return self.head.loss(self.network.head, encoded, targets).float(), encoded
+
+
+def one_cycle(done: float) -> float:
+    """The share of the learning rate to use: up from 0 to 1 and down again, along half cosines."""
+    turn = 1 - done / WARM_UP if done < WARM_UP else (done - WARM_UP) / (1 - WARM_UP)
+    return (1 + math.cos(math.pi * turn)) / 2

@@ -15,11 +15,14 @@ from phonia.cases.events import as_events
 from phonia.cases.gathering import Paths, gather_cases
 from phonia.cases.matching import matched_to, renamed
 from phonia.components.base import State
+from phonia.components.cases import Case, Event
 from phonia.components.tasks import Labels, Scores, Task
+from phonia.errors import InputError
 from phonia.features.extraction import Example, extract
 from phonia.features.fitting import States, apply_steps
 from phonia.network.assembly import Network
 from phonia.network.inference import Inferred, infer
+from phonia.predictions.events import event_table, joined
 from phonia.predictions.pooling import pooled
 from phonia.spec.schema import Spec
 
@@ -48,6 +51,26 @@ class Answers:
     """Each item's example. One that cannot be used has no items."""
     items: Inferred
 
+    def events(self, cases: Sequence[Case]) -> pd.DataFrame:
+        """The events that were found, for a case an example."""
+        found: list[list[Event]] = [[] for _ in cases]
+        for owner, events in zip(self.owners, self.items.events, strict=True):
+            found[owner] += events
+        return event_table(cases, [joined(each) for each in found])
+
+
+@dataclass(frozen=True, eq=False)
+class Predicted:
+    """All that a model says of new cases."""
+
+    cases: list[Case]
+    table: pd.DataFrame
+    """As from `Model.predict`."""
+    events: pd.DataFrame
+    """As from `Model.find_events`."""
+    examples: list[Example]
+    """The first cases' features, for an `Inspection`."""
+
 
 class Model:
     """Gives new cases a class. `phonia.load` opens a saved one."""
@@ -65,24 +88,43 @@ class Model:
 
         A case that cannot be used has a reason and no class.
         """
-        return self.predict_keeping(inputs, 0)[0]
+        return self.predict_fully(inputs).table
 
-    def predict_keeping(self, inputs: Paths, count: int) -> tuple[pd.DataFrame, list[Example]]:
-        """The same, and the features of the first `count` cases, for an `Inspection`."""
+    def find_events(self, inputs: Paths) -> pd.DataFrame:
+        """A row for each wheeze, crackle or other event: `case, start, end, label, probability`.
+
+        Times are seconds into the file. A case that cannot be used has no rows, and `predict` says why.
+        """
+        self.require_events()
+        return self.predict_fully(inputs).events
+
+    def require_events(self) -> None:
+        """Refuse a model that would find no event in any recording."""
+        if not self.spec.head.finds:
+            raise InputError(
+                "This model cannot find events. Train one, such as `lungs`, on whole recordings that have"
+                " timed event labels."
+            )
+
+    def predict_fully(self, inputs: Paths, keep: int = 0) -> Predicted:
+        """Classes and events in one pass, with the features of the first `keep` cases."""
         cases = renamed(gather_cases(inputs, self.spec.dataset), self.spec.recordings, required=False)
         cases = matched_to(self.spec.modalities(), cases)
         if self.spec.events:  # a recording without events is taken to be one
             cases = [event for case in cases for event in as_events([case])]
-        parts = []
+        parts, events = [], []
         kept: list[Example] = []
         for first in range(0, len(cases), CASES_AT_ONCE):
-            examples = extract(cases[first : first + CASES_AT_ONCE], self.network.chains, self.device.type)
-            parts.append(self.predict_examples(examples))
-            kept += examples[: count - len(kept)]
+            some = cases[first : first + CASES_AT_ONCE]
+            examples = extract(some, self.network.chains, self.device.type)
+            answers = self.answer(examples)
+            parts.append(self.table(answers))
+            events.append(answers.events(some))
+            kept += examples[: keep - len(kept)]
             del examples  # before the next are computed
         table = pd.concat(parts, ignore_index=True)
         table.insert(0, "case", [case.id for case in cases])
-        return table, kept
+        return Predicted(cases, table, pd.concat(events, ignore_index=True), kept)
 
     def predict_examples(self, examples: Sequence[Example]) -> pd.DataFrame:
         """The same without `case`, from features that are already computed."""
@@ -94,18 +136,15 @@ class Model:
         reasons = [example.reason for example in ready]
         rows = np.flatnonzero([bool(example.signals) for example in ready])
         if not len(rows):
-            empty = Inferred(
-                np.zeros((0, self.network.shape.width), np.float32), np.zeros((0, len(self.classes))), {}
-            )
-            return Answers(reasons, rows, empty)
+            embeddings = np.zeros((0, self.network.shape.width), np.float32)
+            return Answers(reasons, rows, Inferred(embeddings, np.zeros((0, len(self.classes))), {}, []))
         items = Items([ready[row] for row in rows], self.network.shapes, self.spec.segments, self.device)
         found, owners = infer(self.network, items), rows[items.owners]
         broken = owners[np.isnan(found.scores).any(1) | ~np.isfinite(found.scores.max(1))]
         for row in broken:
             reasons[row] = "the model's scores are not finite"
         kept = ~np.isin(owners, broken)
-        extras = {name: values[kept] for name, values in found.extras.items()}
-        return Answers(reasons, owners[kept], Inferred(found.embeddings[kept], found.scores[kept], extras))
+        return Answers(reasons, owners[kept], found.only(kept))
 
     def pool(self, scores: Scores, owners: Indices) -> Scores:
         """A row for each owner, in rising order, from its items' rows."""

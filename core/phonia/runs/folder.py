@@ -17,6 +17,7 @@ CONTENTS = (
     "predictions.csv",
     "history.csv",
     "extras.csv",
+    "events.csv",
     "report.html",
     "model",
     LAST,

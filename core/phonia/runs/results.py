@@ -15,6 +15,7 @@ from phonia.components.results import Run, Tested
 from phonia.evidence.guarding import guarded
 from phonia.evidence.page import write_page
 from phonia.evidence.scoring import scores_of, summarise
+from phonia.predictions.events import event_table
 from phonia.predictions.model import prediction_table
 from phonia.runs.folder import LAST
 from phonia.runs.jobs import HISTORY, Outcome
@@ -63,7 +64,7 @@ def assemble(
     recorded = pd.concat([rows for rows in extras if len(rows)] or [pd.DataFrame()], ignore_index=True)
     recorded = recorded.reindex(columns=list(dict.fromkeys([*EXTRAS, *recorded])))
     names = dict.fromkeys(name for outcome in outcomes for name in outcome.probes)
-    return Run(
+    run = Run(
         folder,
         spec.model_dump(mode="json"),
         task,
@@ -78,6 +79,12 @@ def assemble(
         history,
         recorded,
         {name: {o.fold: o.probes[name] for o in outcomes if name in o.probes} for name in names},
+    )
+    if not (spec.training.rounds()[-1].head or spec.head).finds:
+        return run
+    given = event_table(cohort.cases, [case.events for case in cohort.cases]).drop(columns="probability")
+    return replace(
+        run, events=pd.concat([t[-1].events for t in trials], ignore_index=True), given_events=given
     )
 
 
@@ -94,6 +101,8 @@ def write_run(run: Run, spec: Spec, workspace: Path) -> None:
     write_table(run.predictions, workspace / "predictions.csv")
     if len(run.extras):
         write_table(run.extras, workspace / "extras.csv")
+    if run.events is not None:
+        write_table(run.events, workspace / "events.csv")
     values: dict[str, Any] = {}
 
     def sections() -> Iterator[Section]:

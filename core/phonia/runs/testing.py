@@ -22,6 +22,8 @@ class Trial:
     """`fold, predicted, p_<class>…, reason`, indexed by the cases' places in the cohort."""
     tested: Tested
     extras: pd.DataFrame
+    events: pd.DataFrame
+    """As in `Run.events`."""
 
 
 def put_to_test(
@@ -53,7 +55,8 @@ def put_to_test(
     extras = pd.DataFrame({name: pooled(values, cases) for name, values in found.extras.items()})
     if found.extras:
         extras = extras.assign(fold=fold, stage=stage, case=[cohort.cases[i].id for i in np.unique(cases)])
-    return Trial(model.table(answers).set_axis(indices.tolist()).assign(fold=fold), tested, extras)
+    table = model.table(answers).set_axis(indices.tolist()).assign(fold=fold)
+    return Trial(table, tested, extras, answers.events([cohort.cases[i] for i in indices]).assign(fold=fold))
 
 
 def probe(model: Model, material: Material, trial: Trial) -> dict[str, Findings]:

@@ -28,6 +28,9 @@ class Evaluation(Options):
     folds: Annotated[int, Field(ge=2, le=MAX_FOLDS)] | Path = Field(
         5, description="The number of folds, or the `folds.csv` of an earlier run."
     )
+    least_subjects: int | None = Field(
+        None, ge=2, description="The fewest subjects that a class may have; by default one for each fold."
+    )
     repeats: int = Field(1, ge=1, le=100, description="How many times to deal the folds and cross-validate.")
     leave_out: str | None = Field(None, description="A field, such as `site`, whose values are the folds.")
     test: Literal["given", "none"] | Where = Field(

@@ -22,6 +22,9 @@ class Schedule(Options):
     patience: PositiveInt = Field(10, description="Stop after this many epochs without a better loss.")
     optimiser: Literal["adam", "sgd"] = Field("adam", description="Adam, or SGD with a momentum of 0.9.")
     learning_rate: float = Field(1e-3, gt=0, description="The optimiser's step size.")
+    schedule: Literal["constant", "one-cycle"] = Field(
+        "constant", description="`one-cycle` raises and then lowers the rate over all the epochs."
+    )
     weight_decay: float = Field(0, ge=0, description="Shrinks the weights at each step.")
     trainable: tuple[str, ...] = Field(
         (), description="The layers that learn, such as `head` or `voice.conv3`; by default all."

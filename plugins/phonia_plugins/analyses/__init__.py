@@ -10,6 +10,7 @@ from phonia_plugins.analyses.confusion import Confusion
 from phonia_plugins.analyses.curves import Curves
 from phonia_plugins.analyses.diagnosis_scores import DiagnosisScores
 from phonia_plugins.analyses.embedding import EmbeddingMap
+from phonia_plugins.analyses.events import EventScores
 from phonia_plugins.analyses.explaining.activation import ActivationMaps
 from phonia_plugins.analyses.explaining.importance import Importance
 from phonia_plugins.analyses.explaining.mistakes import ConfidentErrors
@@ -29,6 +30,7 @@ COMPONENTS: list[type[Component]] = [
     Baselines,
     Confounders,
     Confusion,
+    EventScores,
     Calibration,
     Curves,
     LearningCurves,

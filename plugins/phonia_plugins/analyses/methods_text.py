@@ -101,8 +101,9 @@ def _training(run: Run, spec: Spec) -> Iterator[str]:
         held = "scores from inner folds of each training part, split by subject"
     else:
         held = "the subjects held out inside each training part, about one in six"
-    if len(run.history):
-        yield "The weights with the lowest held-out loss were kept."
+    if len(run.history) and any(stage.schedule == "constant" for stage in stages):
+        only = " in stages with a constant rate" * any(stage.schedule != "constant" for stage in stages)
+        yield f"The weights with the lowest held-out loss were kept{only}."
     yield f"Any fitting of the decision {named(spec.decision)} used only {held}."
     yield f"The seed was {spec.seed}."
 
@@ -121,11 +122,11 @@ def _schedule(run: Run, spec: Spec, number: int) -> str:
         "automatic batch size" if size == "auto" else f"batch size {size}",
         run.metrics["precision"],
     ]
+    how = f"{what} by {_OPTIMISERS[stage.optimiser]} ({', '.join(settings)})"
+    if stage.schedule == "one-cycle":
+        return f"{how} for {counted(stage.epochs, 'epoch')}, with one cycle of the rate"
     stopping = f", stopping after {stage.patience} without a lower held-out loss"
-    return (
-        f"{what} by {_OPTIMISERS[stage.optimiser]} ({', '.join(settings)}) for at most"
-        f" {counted(stage.epochs, 'epoch')}{stopping * (stage.patience < stage.epochs)}"
-    )
+    return f"{how} for at most {counted(stage.epochs, 'epoch')}{stopping * (stage.patience < stage.epochs)}"
 
 
 def _scoring(run: Run, spec: Spec) -> Iterator[str]:

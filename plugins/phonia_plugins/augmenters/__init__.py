@@ -2,9 +2,17 @@
 
 from phonia import Component
 from phonia_plugins.augmenters.coloured_noise import ColouredNoise
+from phonia_plugins.augmenters.gain_and_tilt import GainAndTilt
 from phonia_plugins.augmenters.gaussian_noise import GaussianNoise
 from phonia_plugins.augmenters.random_segment import RandomSegment
 from phonia_plugins.augmenters.salt_and_pepper import SaltAndPepper
 from phonia_plugins.augmenters.spec_augment import SpecAugment
 
-COMPONENTS: list[type[Component]] = [RandomSegment, ColouredNoise, GaussianNoise, SaltAndPepper, SpecAugment]
+COMPONENTS: list[type[Component]] = [
+    GainAndTilt,
+    RandomSegment,
+    ColouredNoise,
+    GaussianNoise,
+    SaltAndPepper,
+    SpecAugment,
+]

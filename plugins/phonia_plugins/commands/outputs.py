@@ -10,17 +10,21 @@ SUFFIXES = (".csv", ".xlsx")
 
 
 def require_replaceable(
-    out: Path, first_columns: Sequence[str], last_columns: Sequence[str] = (), inputs: Iterable[Path] = ()
+    out: Path,
+    first_columns: Sequence[str],
+    last_columns: Sequence[str] = (),
+    inputs: Iterable[Path] = (),
+    option: str = "--out",
 ) -> None:
     """Refuse, before the work starts, an input or a file that is not a table of this command's making."""
     if out.suffix.lower() not in SUFFIXES:
-        raise InputError(f"--out {out}: the file's name must end in {' or '.join(SUFFIXES)}.")
+        raise InputError(f"{option} {out}: the file's name must end in {' or '.join(SUFFIXES)}.")
     if not out.exists():
         return
     for given in inputs:
         with suppress(OSError):
             if out.samefile(given):
-                raise InputError(f"--out {out} is one of the inputs. Choose another name.")
+                raise InputError(f"{option} {out} is one of the inputs. Choose another name.")
     if not (out.is_file() and (not out.stat().st_size or _is_output(out, first_columns, last_columns))):
         raise InputError(
             f"{out} is there already, and is not an earlier output of this command. Choose another."

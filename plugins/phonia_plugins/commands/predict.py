@@ -7,8 +7,9 @@ from typing import Annotated
 import typer
 
 import phonia
-from phonia import Grid, Task, csv_text, in_python, write_table
+from phonia import Grid, InputError, Task, csv_text, in_python, write_table
 from phonia_plugins.analyses.explaining import new_cases
+from phonia_plugins.commands import event_files
 from phonia_plugins.commands.outputs import require_replaceable
 from phonia_plugins.commands.terminal import say, show
 
@@ -26,6 +27,13 @@ def predict(
             metavar="FILE.html", help=f"Also explain the first {new_cases.MOST_CASES} cases on a page."
         ),
     ] = None,
+    events: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE.csv",
+            help="Also list when each wheeze or crackle occurs. Audacity labels go in FILE-labels/.",
+        ),
+    ] = None,
 ) -> None:
     """Give each new case a class, diagnoses or numbers, or the reason why not.
 
@@ -36,8 +44,21 @@ def predict(
     """
     if out is not None:
         require_replaceable(out, ("case", "predicted"))
+    if explain is not None:
+        new_cases.require_own_page(explain)
+    if events is not None:
+        event_files.require_room(events)
+        if out is not None and out.resolve() == events.resolve():
+            raise InputError(f"--out and --events both name {out}. Give each its own file.")
     loaded = phonia.load(model)
-    table = loaded.predict(inputs) if explain is None else new_cases.explain(loaded, inputs, out=explain)
+    if events is not None:
+        loaded.require_events()
+    predicted = loaded.predict_fully(inputs, 0 if explain is None else new_cases.MOST_CASES)
+    table = predicted.table
+    if explain is not None:
+        new_cases.write_explanation(loaded, predicted, explain)
+    if events is not None:
+        event_files.write_events(predicted, events)
     if out is not None:
         write_table(table, out)
         given = table["predicted"].count()
@@ -48,3 +69,6 @@ def predict(
         show(Grid(list(table.columns), table.fillna({"predicted": ""}).to_numpy().tolist()))
     else:
         sys.stdout.write(csv_text(table))
+    if events is not None:
+        places = f"{events} and {event_files.labels_folder(events)}"
+        print(f"Events found: {len(predicted.events):,}. Written to {places}", file=sys.stderr)

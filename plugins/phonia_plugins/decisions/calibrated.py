@@ -89,10 +89,7 @@ def _log_odds(balanced: Floats, disorders: NDArray[np.bool_]) -> Floats:
 def _screening(balanced: Floats, labels: Classes, task: Task, target: float) -> dict[str, object]:
     from phonia_plugins.decisions.sensitivity_limit import sensitivity_limit
 
-    # The metric knows which classes are disorders: those for which it is defined.
-    each = np.arange(len(task.classes))
-    alone = Predictions(task, each, each, np.eye(len(each)))
-    disorders = np.array([Sensitivity().score(alone[each == one]) is not None for one in each])
+    disorders = Sensitivity().disorders(task)
     if not disorders.any():
         raise InputError(
             "decision.sensitivity: needs a disorder and a healthy class. Name that in `healthy`."

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from phonia import Metric, Predictions, Table
+from phonia import Metric, Predictions, Table, Task
 
 
 class Sensitivity(Metric):
@@ -16,13 +16,18 @@ class Sensitivity(Metric):
     ignore: tuple[str, ...] = Field(("Poor Quality",), description="Classes that are not disorders.")
 
     def score(self, predictions: Predictions) -> float | None:
-        task, labels, predicted = predictions.task, predictions.labels, predictions.predicted
-        if task.healthy is None:
-            return None
-        others = {Table.fold(name) for name in (task.healthy, *self.ignore)}
-        disorder = np.array([Table.fold(name) not in others for name in task.classes])
+        labels, predicted, disorder = (
+            predictions.labels,
+            predictions.predicted,
+            self.disorders(predictions.task),
+        )
         found = predicted == labels if self.exact else disorder[predicted]
         return _share(found[disorder[labels]])
+
+    def disorders(self, task: Task) -> NDArray[np.bool_]:
+        """Which classes are disorders: none, unless one is healthy."""
+        others = {Table.fold(name) for name in (task.healthy or "", *self.ignore)}
+        return np.array([bool(task.healthy) and Table.fold(name) not in others for name in task.classes])
 
 
 class Specificity(Metric):

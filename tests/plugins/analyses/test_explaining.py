@@ -85,7 +85,7 @@ def test_a_map_falls_on_a_planted_event(bursts, tmp_path, encoder, changes):
     model, rng = phonia.load(run.folder), np.random.default_rng(1)
     band = mel_filters(RATE, 512, 16, 20, RATE / 2)[:, HZ * 512 // RATE].argmax()
     for start in (0.2, 0.7, 1.1, 1.6):
-        _, examples = model.predict_keeping(write_bursts(tmp_path / f"{start}.wav", rng, start), 1)
+        examples = model.predict_fully(write_bursts(tmp_path / f"{start}.wav", rng, start), 1).examples
         (found,) = maps_of(phonia.Inspection(model, examples), 1)
         evidence = found.cells[1]
         assert evidence.shape == (16, 10), "no finer than 0.2 s"
@@ -112,7 +112,8 @@ def test_the_field_that_holds_the_label_leads(bursts, tmp_path, encoder, head, w
 
 def test_taking_a_branch_away_is_predicting_without_it(both, bursts):
     model = phonia.load(both.folder)
-    table, examples = model.predict_keeping(bursts, 64)
+    predicted = model.predict_fully(bursts, 64)
+    table, examples = predicted.table, predicted.examples
     cases = phonia.Inspection(model, examples)
     np.testing.assert_allclose(cases.probabilities(), probabilities(table), atol=1e-5)
     bare = model.predict_examples([phonia.Example({"voice": each.signals["voice"]}) for each in examples])

@@ -18,7 +18,7 @@ from phonia_plugins.analyses.explaining.maps import HOW_TO_READ, maps_of, pictur
 if TYPE_CHECKING:
     import pandas as pd
 
-    from phonia import Inspection, Model
+    from phonia import Inspection, Model, Predicted
 
 TITLE = "phonia: predictions explained"
 MOST_CASES, MOST_EFFECTS = 20, 25
@@ -37,7 +37,14 @@ def explain(model: Model | FilePath, inputs: FilePath | Sequence[FilePath], *, o
     path = Path(out).expanduser()
     require_own_page(path)
     loaded = model if isinstance(model, phonia.Model) else phonia.load(model)
-    table, examples = loaded.predict_keeping(inputs, MOST_CASES)
+    predicted = loaded.predict_fully(inputs, MOST_CASES)
+    write_explanation(loaded, predicted, path)
+    return predicted.table
+
+
+def write_explanation(model: Model, predicted: Predicted, path: Path) -> None:
+    """The page, for the cases whose features were kept."""
+    table, examples = predicted.table, predicted.examples
     rest = f"These are the first {MOST_CASES} of {len(table):,} cases. " * (len(table) > MOST_CASES)
     opening = (
         f"{rest}An effect is how much a branch or an input raises the probability of the predicted class,"
@@ -47,14 +54,13 @@ def explain(model: Model | FilePath, inputs: FilePath | Sequence[FilePath], *, o
     def sections() -> Iterator[Section]:
         yield Section("", [opening])
         for row, example in zip(table.head(MOST_CASES).to_dict("records"), examples, strict=True):
-            yield Section(str(row["case"]), _blocks(loaded, row, example))
+            yield Section(str(row["case"]), _blocks(model, row, example))
 
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         write_page(path, TITLE, sections())
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror}.") from error
-    return table
 
 
 def require_own_page(path: Path) -> None:
