@@ -35,6 +35,9 @@ from phonia.errors import InputError, Unusable, some, suggest
 from phonia.evidence.page import cell_text, write_page
 from phonia.features.cache import cache_folder
 from phonia.features.extraction import Example, compute_features
+from phonia.features.leases import note_used
+from phonia.features.tally import note_added
+from phonia.features.upkeep import CacheContents, cache_contents, clear_cache, using_cache
 from phonia.progress import Progress
 from phonia.runs.checking import Checked, check
 from phonia.runs.running import deal_folds, run, validate
@@ -72,6 +75,7 @@ __all__ = [
     "Analysis",
     "Augmenter",
     "Block",
+    "CacheContents",
     "Case",
     "Checked",
     "Component",
@@ -132,9 +136,11 @@ __all__ = [
     "Unusable",
     "Use",
     "Value",
+    "cache_contents",
     "cache_folder",
     "cell_text",
     "check",
+    "clear_cache",
     "compute_features",
     "csv_text",
     "deal_folds",
@@ -144,6 +150,8 @@ __all__ = [
     "in_python",
     "load",
     "load_spec",
+    "note_added",
+    "note_used",
     "read_table",
     "recipes_in",
     "registry",
@@ -151,6 +159,7 @@ __all__ = [
     "short_names",
     "some",
     "suggest",
+    "using_cache",
     "validate",
     "write_page",
     "write_table",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from phonia_plugins.commands.cache import cache
 from phonia_plugins.commands.check import check
 from phonia_plugins.commands.compare import compare
 from phonia_plugins.commands.demo import demo
@@ -23,4 +24,5 @@ COMMANDS: list[Callable[..., None]] = [
     measure,
     validate,
     list_,
+    cache,
 ]

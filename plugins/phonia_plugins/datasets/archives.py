@@ -13,7 +13,7 @@ from contextlib import closing, suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from phonia import InputError, Progress, cache_folder
+from phonia import InputError, Progress, cache_folder, note_added, note_used
 
 MAX_EXPANSION = 20
 ALWAYS_ALLOWED_BYTES = 100_000_000
@@ -22,10 +22,12 @@ _BLOCK = 1 << 16
 
 
 def unpacked(archives: Sequence[Sequence[Path]]) -> list[Path]:
-    """For each archive, given as its parts in order, the folder that holds its files."""
+    """For each archive, given as its parts in order, the folder of its files. `using_cache` keeps it."""
     from filelock import FileLock
 
     homes = [cache_folder() / "unpacked" / _key(parts) for parts in archives]
+    for home in homes:
+        note_used(cache_folder(), home / "sizes.json")
     to_do = [(parts, home) for parts, home in zip(archives, homes, strict=True) if not _is_whole(home)]
     if to_do:
         with Progress("Unpacking", sum(_size(parts) for parts, _ in to_do) or 1) as progress:
@@ -89,6 +91,8 @@ def _unpack(parts: Sequence[Path], home: Path, advance: Callable[[int], None]) -
             sizes = _extract(stream, partial / "files")
         (partial / "sizes.json").write_text(json.dumps(sizes), encoding="utf-8")
         partial.rename(home)
+        for size in sizes.values():
+            note_added(cache_folder(), size)
     except _Refused as error:
         raise InputError(f"{parts[0]} is not unpacked: {error}.") from None
     except (tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError, ValueError) as error:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import ValidationError
 from safetensors import SafetensorError, safe_open
 
-from phonia import InputError, cache_folder
+from phonia import InputError, cache_folder, note_added, note_used
 from phonia_plugins.pretrained.architectures import Architecture
 from phonia_plugins.pretrained.files import find
 
@@ -103,6 +103,7 @@ class Checkpoint:
         """Each tensor's hash. They are noted in the cache, so that a warm run reads no weights."""
         key = _hash([str(self.path), self.stamp, self.architecture.model_dump()])
         note = cache_folder() / "pretrained" / f"{key}.json"
+        note_used(cache_folder(), note)
         with suppress(OSError, ValueError, TypeError):
             return dict(json.loads(note.read_bytes()))
         hashes = {
@@ -114,7 +115,7 @@ class Checkpoint:
             note.parent.mkdir(exist_ok=True)
             partial = note.with_name(f"{uuid.uuid4().hex}.partial")
             partial.write_text(json.dumps(hashes), encoding="utf-8")
-            partial.replace(note)
+            note_added(cache_folder(), partial.replace(note).stat().st_size)
         return hashes
 
 
