@@ -46,6 +46,8 @@ class Metric(ForTasks):
     """Turns predictions into a number."""
 
     kind = "metric"
+    lower_is_better: ClassVar[bool] = False
+    """True of an error. A sweep ranks its variants by it."""
 
     @abstractmethod
     def score(self, predictions: Predictions) -> float | None:

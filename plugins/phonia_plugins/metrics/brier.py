@@ -13,6 +13,7 @@ class Brier(Metric):
     """
 
     name = "brier"
+    lower_is_better = True
 
     def score(self, predictions: Predictions) -> float | None:
         truth = predictions.task.membership(predictions.labels)

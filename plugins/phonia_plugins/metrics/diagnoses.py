@@ -58,6 +58,7 @@ class HammingLoss(OfDiagnoses):
     """The share of wrong answers, one for each case and diagnosis. Lower is better."""
 
     name = "hamming-loss"
+    lower_is_better = True
 
     def score(self, predictions: Predictions) -> float | None:
         return _mean(predictions.labels != predictions.predicted)

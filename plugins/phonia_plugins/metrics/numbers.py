@@ -37,6 +37,7 @@ class Mae(ByTarget):
     """The mean absolute error, in the target's unit."""
 
     name = "mae"
+    lower_is_better = True
     tasks = (Numbers, Ratings)
 
     def of(self, true: Values, predicted: Values) -> float:
@@ -47,6 +48,7 @@ class Rmse(ByTarget):
     """The root mean squared error, in the target's unit."""
 
     name = "rmse"
+    lower_is_better = True
 
     def of(self, true: Values, predicted: Values) -> float:
         return float(np.sqrt(np.mean((true - predicted) ** 2)))
