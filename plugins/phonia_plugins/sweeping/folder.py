@@ -2,24 +2,37 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from phonia import InputError, Spec, csv_text, load_spec, some
-from phonia_plugins.sweeping.trials import Trial
+from phonia_plugins.sweeping.best_model import tidy
+from phonia_plugins.sweeping.trials import MODEL, Trial
 
 if TYPE_CHECKING:
     import pandas as pd
 
 TABLE, METRICS = "sweep.csv", "metrics.json"
+SWEEP = "sweep"
+"""The key that tells a sweep's `metrics.json` from a run's."""
 _ADVICE = "Choose another folder."
 
 
 def is_finished(folder: Path) -> bool:
     """Whether a folder holds a finished run."""
-    return (folder / METRICS).is_file()
+    return (folder / METRICS).is_file() and not earlier_record(folder)
+
+
+def earlier_record(folder: Path) -> dict[str, Any]:
+    """The folder's `metrics.json` if a sweep wrote it, and else nothing."""
+    with suppress(OSError, ValueError):
+        record = json.loads((folder / METRICS).read_bytes())
+        if isinstance(record, dict) and {SWEEP, "model_fingerprints"} <= set(record):
+            return record
+    return {}
 
 
 @contextmanager
@@ -38,9 +51,28 @@ def working_in(out: Path) -> Iterator[None]:
     except OSError as error:
         raise InputError(f"{out} cannot be written as a folder: {error.strerror}.") from None
     try:
+        with writing(out):
+            tidy(out)
         yield
     finally:
         lock.release()
+
+
+@contextmanager
+def writing(out: Path) -> Iterator[None]:
+    """Turn a full disk, or the like, into a message."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{out} cannot be written: {error.strerror or error}.") from error
+
+
+def make_way_for_model(out: Path, trials: Sequence[Trial]) -> None:
+    """An earlier phonia ran a variant named `model` in the folder that the best model now has."""
+    for trial in trials:
+        if trial.variant.name == MODEL and is_finished(out / MODEL) and not trial.folder.exists():
+            with writing(out):
+                (out / MODEL).rename(trial.folder)
 
 
 def require_same_specs(out: Path, trials: Sequence[Trial]) -> None:

@@ -28,7 +28,8 @@ class SharedFolds:
     def of(self, trial: Trial) -> pd.DataFrame:
         """The `folds.csv` that a trial's run writes."""
         own = self.alone[trial]
-        return own.assign(fold=own["case"].map(self.table.set_index("case")["fold"]))
+        keys = _with_repeat("case", own)
+        return own.assign(fold=own[keys].merge(self.table, "left", on=keys)["fold"].to_numpy())
 
 
 def share_folds(trials: Sequence[Trial], source: Source, seed: int) -> list[SharedFolds]:
@@ -56,8 +57,13 @@ def joined(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
     table, *others = sorted(tables, key=len, reverse=True)
     for other in others:
         new = other[~other["case"].isin(table["case"])]
-        if "test" not in set(table["fold"]):  # a named split may have a subject on both sides
-            known = table.drop_duplicates("subject").set_index("subject")["fold"].to_dict()
-            new = new.assign(fold=list(map(known.get, new["subject"], new["fold"])))
+        if table["fold"].str.isdecimal().all():  # a named split, or sites, may have a subject on both sides
+            keys = _with_repeat("subject", table)
+            known = new[keys].merge(table.drop_duplicates(keys), "left", on=keys)["fold"].set_axis(new.index)
+            new = new.assign(fold=known.where(known.notna(), new["fold"]))
         table = pd.concat([table, new], ignore_index=True) if len(new) else table
     return table
+
+
+def _with_repeat(column: str, table: pd.DataFrame) -> list[str]:
+    return [column, "repeat"] if "repeat" in table else [column]

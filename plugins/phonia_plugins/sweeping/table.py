@@ -17,7 +17,7 @@ COUNTS = ("cases", "subjects")
 UNFINISHED = "not finished"
 CAUTION = (
     "Picking the best row flatters it: it won on the cases that score it."
-    " Report all the rows, or test your choice on other subjects."
+    " Report the nested score or all the rows, or test your choice on other subjects."
 )
 
 

@@ -16,6 +16,7 @@ from phonia_plugins.sweeping.variants import Variant
 Source = str | os.PathLike[str] | Mapping[str, Any] | Spec
 
 LONGEST_NAME = 60
+MODEL, PREDICTIONS = "model", "sweep-predictions.csv"
 _TAKEN = re.compile(r"(con|prn|aux|nul|com\d|lpt\d|sweep(-folds.*)?)(\..*)?|metrics\.json")
 
 
@@ -53,4 +54,4 @@ def folder_name(name: str) -> str:
     if _TAKEN.fullmatch(safe):
         safe = f"_{safe}"
     digest = hashlib.sha256(name.encode(errors="backslashreplace")).hexdigest()[:8]
-    return safe if safe == name else f"{safe}-{digest}"
+    return safe if safe == name and name not in (MODEL, PREDICTIONS) else f"{safe}-{digest}"

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import phonia
 from cohorts import tiny, write_rows
 from phonia import InputError
+from phonia_plugins.sweeping.folds import joined
 from phonia_plugins.sweeping.trials import folder_name
 from phonia_plugins.sweeping.variants import as_arguments, variants_of
 
@@ -62,6 +63,17 @@ def test_variants_with_other_cases_agree_on_those_that_they_share(sweep, tmp_pat
     fewer, other = folds_of(table, tmp_path)
     assert list(table["cases"]) == [26, 32]
     assert [fewer[case] == other[case] for case in fewer if case in other] == 22 * [True]
+
+
+def test_further_cases_go_with_their_subject_in_each_repeat():
+    def table(*rows):
+        return pd.DataFrame(rows, columns=["case", "subject", "fold", "repeat"])
+
+    most = table(
+        *[(case, case[0], fold, r) for r, fold in ((1, "1"), (2, "3")) for case in ("a1", "a2", "b1")]
+    )
+    other = table(("a3", "a", "2", 1), ("c1", "c", "2", 1), ("a3", "a", "4", 2), ("c1", "c", "4", 2))
+    assert joined([other, most])["fold"][6:].tolist() == ["1", "2", "3", "4"]
 
 
 def test_a_named_test_split_stays_and_another_evaluation_gets_its_own_folds(sweep, rows, tmp_path):
@@ -139,6 +151,8 @@ def test_the_command_goes_on_after_a_variant_that_fails(cli, tones, tmp_path):
     assert shown.status == 2
     assert "Variant 'wild' failed" in shown.err
     assert "flatters" in shown.out
+    assert "took no part in any choice: wild" in shown.out
+    assert "Best model (calm)" in shown.out
     table = pd.read_csv(tmp_path / "out/sweep.csv", index_col="variant")
     assert table["uar"].notna().to_dict() == {"wild": False, "calm": True}
     assert table["training.optimiser"]["wild"] == "sgd"
