@@ -1,0 +1,4 @@
+id: Fcn
+_target_: fcn.Fcn
+optimised: false
+transform: {type: grayscale}
