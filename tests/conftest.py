@@ -98,9 +98,9 @@ def cli(capsys):
 @pytest.fixture
 def splits(monkeypatch):
     """For each job: its test cases, and then each stage's training and stopping cases, as it learns."""
-    from phonia.runs import jobs
+    from phonia.runs import dispatching, jobs
 
-    seen, learn, run_job = [], jobs.Learner.learn, jobs._run_job
+    seen, learn, run_job = [], jobs.Learner.learn, jobs.run_job
 
     def spy_job(prepared, job, *rest):
         seen.append([[prepared.main.cohort.cases[index] for index in job.test]])
@@ -112,6 +112,6 @@ def splits(monkeypatch):
         seen[-1] += [lesson.training.cases, lesson.held_out.cases if lesson.held_out else []]
         return learn(learner, lesson, watch)
 
-    monkeypatch.setattr(jobs, "_run_job", spy_job)
+    monkeypatch.setattr(dispatching, "run_job", spy_job)
     monkeypatch.setattr(jobs.Learner, "learn", spy_learn)
     return seen

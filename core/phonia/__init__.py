@@ -33,11 +33,13 @@ from phonia.components.tasks import Diagnoses, Labels, Numbers, Task
 from phonia.components.tensors import Embedded, Encoded, EncodedShape, Padded, Targets
 from phonia.errors import InputError, Unusable, some, suggest
 from phonia.evidence.page import cell_text, write_page
-from phonia.features.cache import cache_folder
+from phonia.execution.choosing import executor_for
+from phonia.execution.executor import Executor
 from phonia.features.extraction import Example, compute_features
 from phonia.features.leases import note_used
 from phonia.features.tally import note_added
 from phonia.features.upkeep import CacheContents, cache_contents, clear_cache, using_cache
+from phonia.folders import cache_folder
 from phonia.progress import Progress
 from phonia.runs.checking import Checked, check
 from phonia.runs.running import deal_folds, run, validate
@@ -89,6 +91,7 @@ __all__ = [
     "Encoder",
     "Event",
     "Example",
+    "Executor",
     "FeatureExtractor",
     "FeatureShape",
     "Finding",
@@ -145,6 +148,7 @@ __all__ = [
     "csv_text",
     "deal_folds",
     "evaluate",
+    "executor_for",
     "gather_cases",
     "hookimpl",
     "in_python",

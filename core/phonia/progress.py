@@ -10,12 +10,16 @@ LOG_EVERY_S = 20
 class Progress:
     """A context in which to call `update`. It leaves nothing on a terminal's screen."""
 
-    def __init__(self, description: str, total: float) -> None:
+    silent = False
+    """True in a worker process, whose work the one that started it shows."""
+
+    def __init__(self, description: str, total: float, done: float = 0) -> None:
+        """`done` is what an earlier try finished, which says nothing of the pace."""
         from rich import progress
         from rich.console import Console
 
         self._console = Console(stderr=True, markup=False, highlight=False)
-        self._live = self._console.is_terminal or self._console.is_jupyter
+        self._live = not self.silent and (self._console.is_terminal or self._console.is_jupyter)
         self._bar = progress.Progress(
             progress.TextColumn("{task.description}", markup=False),
             progress.BarColumn(),
@@ -24,9 +28,13 @@ class Progress:
             transient=True,
             refresh_per_second=2,
         )
-        self._description, self._total = description, total
+        self._description, self._total, self._before = description, total, done
         self._task = self._bar.add_task(description, total=total, left="")
         self._started = self._logged = time.monotonic()
+
+    def __reduce__(self) -> tuple[type, tuple[str, float]]:
+        """Work that reports its progress can still go to a worker."""
+        return type(self), (self._description, self._total)
 
     def __enter__(self) -> Self:
         if self._live:
@@ -40,9 +48,10 @@ class Progress:
     def update(self, done: float, description: str | None = None) -> None:
         """Say how much of the total is done. The time left follows from the pace so far."""
         now, description = time.monotonic(), description or self._description
-        seconds = (now - self._started) * (self._total - done) / done if done else 0
+        made = done - self._before
+        seconds = (now - self._started) * (self._total - done) / made if made > 0 else 0
         left = f"about {timedelta(seconds=round(seconds))} left"
         self._bar.update(self._task, completed=done, description=description, left=left)
-        if not self._live and now - self._logged >= LOG_EVERY_S:
+        if not (self._live or self.silent) and now - self._logged >= LOG_EVERY_S:
             self._logged = now
             self._console.print(f"{description}: {done / self._total:.0%}, {left}", soft_wrap=True)

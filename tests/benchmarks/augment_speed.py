@@ -21,7 +21,7 @@ import torch
 
 import phonia
 from phonia.batches.items import Items
-from phonia.features.extraction import extract
+from phonia.features.extraction import Extractor
 from phonia.network.assembly import Network
 from phonia.network.device import uses_bf16
 from phonia.network.training import Labelled, Trainer
@@ -67,7 +67,7 @@ def stage(table, branch, precision, epochs, device):
     }
     spec = phonia.load_spec(document, data=table)
     chains = {"voice": spec.branches["voice"].chain()}
-    examples = extract(spec.dataset.cases(table), chains)
+    examples = Extractor().examples(spec.dataset.cases(table), chains)
     network = Network(spec, chains)
     network.use_head(spec.head, TASK)
     network.to(device)

@@ -18,7 +18,7 @@ from cohorts import RATE, probabilities, tiny, write_rows, write_tone
 from parts import Centre, Mean
 from phonia import FeatureExtractor, FeatureShape, InputError, Signal
 from phonia.features.cache import Cache
-from phonia.features.extraction import extract
+from phonia.features.extraction import Extractor
 from phonia.features.keys import code_key
 
 LEARNS_IN_EVERY_WAY = [
@@ -154,7 +154,9 @@ def test_5_the_cache_follows_options_and_versions(tones, install):
 
     def level(*overrides):
         spec = phonia.load_spec(tiny(), ["branches.voice.features=[level]", *overrides], data=tones)
-        (example,) = extract(spec.dataset.cases(tones)[:1], {"voice": spec.branches["voice"].chain()})
+        (example,) = Extractor().examples(
+            spec.dataset.cases(tones)[:1], {"voice": spec.branches["voice"].chain()}
+        )
         return example.signals["voice"]["level"].values.item()
 
     install(Level)

@@ -1,5 +1,6 @@
 """Examples as tensors, and batches of them."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -8,10 +9,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from phonia.batches.segments import cut
+from phonia.batches.segments import cut, piece
 from phonia.components.cases import Event
 from phonia.components.features import Segmenter
-from phonia.components.signals import FeatureShape, Signal
+from phonia.components.signals import FeatureShape
 from phonia.components.tensors import Padded
 from phonia.features.extraction import Example
 
@@ -43,33 +44,33 @@ class Items:
     ) -> None:
         """`shapes` are what each branch's encoder reads."""
         self.device, self._examples = device, examples
-        pieces = [cut(example.signals, segmenter) for example in examples]
-        self.owners = np.repeat(np.arange(len(examples)), [len(each) for each in pieces])
+        cuts = [cut(example.signals, segmenter) for example in examples]
+        self.owners = np.repeat(np.arange(len(examples)), [len(each) for each in cuts])
         """Each item's example."""
-        self.spans = [span for each in pieces for span, _ in each]
+        self._cuts = [spans for each in cuts for spans in each]
+        self.spans = [next(iter(spans.values()), (0, math.inf)) for spans in self._cuts]
         """Where each item lies in its example's first recording, in seconds."""
-        items = [signals for each in pieces for _, signals in each]
-        self.sizes = np.array([sum(_size(s, shapes[b]) for b, s in item.items()) for item in items], np.int64)
+        self._resident: list[dict[str, dict[str, Tensor]]] = []
+        self.sizes = np.zeros(len(self), np.int64)
         """About how many values each item's encoders read."""
-        held = sum(s.values.nbytes for item in items for steps in item.values() for s in steps.values())
-        fits = device.type == "cuda" and held < RESIDENT_SHARE * torch.cuda.mem_get_info()[0]
-        home = device if fits else torch.device("cpu")
-        self._tensors = [
-            {
-                branch: {
-                    step: torch.from_numpy(s.values).to(home, torch.float32) for step, s in steps.items()
-                }
-                for branch, steps in item.items()
-            }
-            for item in items
-        ]
+        held = 0
+        for index, owner in enumerate(self.owners.tolist()):
+            for branch, steps in examples[owner].signals.items():
+                pieces = [piece(signal, self._cuts[index].get(branch)) for signal in steps.values()]
+                self.sizes[index] += _size(pieces[0], next(iter(steps.values())).rate, shapes[branch])
+                held += sum(each.nbytes for each in pieces)
+        if device.type == "cuda" and held < RESIDENT_SHARE * torch.cuda.mem_get_info()[0]:
+            self._resident = [
+                {b: {n: t.to(device) for n, t in self._tensors(i, b).items()} for b in self.branches(i)}
+                for i in range(len(self))
+            ]
 
     def __len__(self) -> int:
-        return len(self._tensors)
+        return len(self.owners)
 
     def branches(self, index: int) -> Collection[str]:
         """Those that an item has."""
-        return self._tensors[index].keys()
+        return self._examples[int(self.owners[index])].signals.keys()
 
     def placed(self, index: int, events: Sequence[Event]) -> list[Event]:
         """An item's events in its example's time. Frames, and segments, can pass the recording's end."""
@@ -84,33 +85,36 @@ class Items:
 
     def batch(self, indices: NDArray[np.int64], kept: Sequence[Collection[str]] = ()) -> Batch:
         """Pad these items together, with all their branches or with those that `kept` gives for each."""
-        items = [self._tensors[index] for index in indices.tolist()]
-        present = kept or items
+        present = kept or [self.branches(index) for index in indices]
         inputs, rows = {}, {}
         for branch in dict.fromkeys(name for names in present for name in names):
             having = [row for row, names in enumerate(present) if branch in names]
+            items = [self._tensors(indices[row], branch) for row in having]
             inputs[branch] = {
-                step: self._moved(Padded.of([items[row][branch][step] for row in having]))
-                for step in items[having[0]][branch]
+                step: self._moved(Padded.of([item[step] for item in items])) for step in items[0]
             }
-            if len(having) < len(items):
+            if len(having) < len(indices):
                 rows[branch] = self.tensor(np.array(having))
-        return Batch(inputs, rows, len(items), self.device)
+        return Batch(inputs, rows, len(indices), self.device)
 
     def tensor(self, values: NDArray[np.generic]) -> Tensor:
         """An array on the items' device, in single precision if it holds floats."""
         values = values.astype(np.float32) if values.dtype == np.float64 else values
         return torch.from_numpy(values).to(self.device, non_blocking=True)
 
+    def _tensors(self, index: int, branch: str) -> dict[str, Tensor]:
+        """By step. Unless they are on a GPU, they are read anew, since they may be mapped from the cache."""
+        if self._resident:
+            return self._resident[index][branch]
+        steps, span = self._examples[self.owners[index]].signals[branch], self._cuts[index].get(branch)
+        return {step: torch.from_numpy(piece(signal, span)).float() for step, signal in steps.items()}
+
     def _moved(self, batch: Padded) -> Padded:
         lengths = None if batch.lengths is None else batch.lengths.to(self.device, non_blocking=True)
         return Padded(batch.values.to(self.device, non_blocking=True), lengths)
 
 
-def _size(signals: Mapping[str, Signal], shape: FeatureShape) -> int:
-    first = next(iter(signals.values()))
-    if not first.rate:
+def _size(values: NDArray[np.float32], rate: float | None, shape: FeatureShape) -> int:
+    if not rate:
         return shape.channels
-    return int(
-        shape.channels * max(round(first.values.shape[-1] * (shape.rate or first.rate) / first.rate), 1)
-    )
+    return int(shape.channels * max(round(values.shape[-1] * (shape.rate or rate) / rate), 1))

@@ -10,18 +10,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from platformdirs import user_cache_path
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from phonia.errors import InputError
+from phonia.folders import cache_folder
 
 Entry = tuple[NDArray[Any], dict[str, Any]]
-
-
-def cache_folder() -> Path:
-    """The folder that `PHONIA_CACHE` names, or else the user's cache folder. It may not be there yet."""
-    return Path(os.environ.get("PHONIA_CACHE") or user_cache_path("phonia", False)).expanduser()
 
 
 class Cache:
@@ -34,17 +29,19 @@ class Cache:
         """The values and what was said about them, or None if they are absent or damaged."""
         with (
             suppress(OSError, SafetensorError, KeyError, TypeError),
-            safe_open(self._path(key), "np") as file,
+            safe_open(self.path(key), "np") as file,
         ):
             values, metadata = file.get_tensor("values"), file.metadata()
             if metadata["check"] == _check(values, metadata["about"]):
+                with suppress(OSError):
+                    os.utime(self.path(key))  # the least recently used are the first to go
                 return values, json.loads(metadata["about"])
         return None
 
     def put(self, key: str, values: NDArray[Any], about: dict[str, Any]) -> None:
         """Store an entry whole or not at all."""
         values, described = np.ascontiguousarray(values), json.dumps(about)
-        path = self._path(key)
+        path = self.path(key)
         partial = path.with_name(f"{uuid.uuid4().hex}.partial")
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # features are patient data
@@ -61,7 +58,8 @@ class Cache:
                     f"The cache in {self.folder} cannot be written: {error.strerror}. PHONIA_CACHE moves it."
                 ) from error
 
-    def _path(self, key: str) -> Path:
+    def path(self, key: str) -> Path:
+        """An entry's file, which ends with its values."""
         return self.folder / key[:2] / f"{key[2:]}.safetensors"
 
 

@@ -1,9 +1,6 @@
 """Compute, for every case, the part of each branch that never changes."""
 
-import os
-from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -13,15 +10,16 @@ from phonia.components.features import FeatureExtractor, TorchFeature
 from phonia.components.inputs import Modality, Source
 from phonia.components.signals import Signal
 from phonia.errors import Unusable
+from phonia.execution.executor import Executor
+from phonia.execution.local import Local
 from phonia.features.cache import Cache
 from phonia.features.degrading import Degradation
 from phonia.features.isolation import extract_apart
 from phonia.features.keys import FileKeys, digest, step_key
+from phonia.features.mapped import left_in
 from phonia.features.reading import Reader, Trace
 from phonia.progress import Progress
 from phonia.spec.branches import Branch, Chain, Node, Phase, Pipeline
-
-MOST_THREADS = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,86 +37,72 @@ class Example:
     """Hashes of the samples of the case's other recordings, where a run has opened them."""
 
 
-def extract(
-    cases: Sequence[Case],
-    chains: Mapping[str, Chain],
-    device: str = "cpu",
-    degraded: Mapping[Node, Degradation] | None = None,
-) -> list[Example]:
-    """An `Example` for each case, from the cache where it is there, on all cores."""
-    cache, files, degraded = Cache(), FileKeys(), degraded or {}
-    nodes = [node for chain in chains.values() for node in chain.during(Phase.ONCE)]
-    keys = {n: digest(step_key(n.step), isinstance(n.step, TorchFeature) and device) for n in nodes}
-    keys |= {node: digest(keys[node], how.key) for node, how in degraded.items()}
+@dataclass(frozen=True)
+class Extractor:
+    """Computes examples, or takes them from the cache."""
 
-    def of_case(case: Case) -> Example:
-        return _Extraction(case, keys, cache, Reader(cache, files), device, degraded).example(chains)
+    device: str = "cpu"
+    executor: Executor = field(default_factory=Local)
+    mapped: bool = False
+    """Leave all but vectors in the cache. They can be read while the caller is `using_cache`."""
 
-    examples = []
-    title = "Making training copies" if degraded else "Reading recordings"
-    with Progress(title, len(cases)) as progress, threads(nodes) as pool:
-        for example in pool.map(of_case, cases):
-            examples.append(example)
-            progress.update(len(examples))
-    return examples
+    def examples(
+        self, cases: Sequence[Case], chains: Mapping[str, Chain], degraded: Mapping[Node, Degradation] = {}
+    ) -> list[Example]:
+        """One for each case."""
+        nodes = [node for chain in chains.values() for node in chain.during(Phase.ONCE)]
+        keys = {n: digest(step_key(n.step), isinstance(n.step, TorchFeature) and self.device) for n in nodes}
+        keys |= {node: digest(keys[node], how.key) for node, how in degraded.items()}
+        if any(isinstance(node.step, TorchFeature) for node in nodes):
+            import torch  # noqa: F401 - so that the executor can share out its threads
+        task = _Task(chains, keys, degraded, self.device, self.mapped, Cache(), FileKeys())
+        examples = []
+        with Progress("Making training copies" if degraded else "Reading recordings", len(cases)) as progress:
+            for example in self.executor.map(task, cases):
+                examples.append(example)
+                progress.update(len(examples))
+        return examples
 
-
-def extract_copies(cases: Sequence[Case], branches: Mapping[str, Branch], device: str) -> list[list[Example]]:
-    """For each place in the branches' `copies`, an `Example` a case, of the branches that fill that place."""
-    copies = []
-    for number in range(max(len(branch.copies) for branch in branches.values())):
-        chains = {name: branch.chain() for name, branch in branches.items() if branch.copies[number:]}
-        degraded = {
-            node: Degradation(branches[name].copies[number], number)
-            for name, chain in chains.items()
-            for node in chain.waveforms()
-        }
-        copies.append(extract(cases, chains, device, degraded))
-    return copies
+    def copies(self, cases: Sequence[Case], branches: Mapping[str, Branch]) -> list[list[Example]]:
+        """For each place in the branches' `copies`, an example a case, of the branches that fill it."""
+        copies = []
+        for number in range(max(len(branch.copies) for branch in branches.values())):
+            chains = {name: branch.chain() for name, branch in branches.items() if branch.copies[number:]}
+            degraded = {
+                node: Degradation(branches[name].copies[number], number)
+                for name, chain in chains.items()
+                for node in chain.waveforms()
+            }
+            copies.append(self.examples(cases, chains, degraded))
+        return copies
 
 
 def compute_features(cases: Sequence[Case], pipelines: Mapping[str, Pipeline]) -> list[Example]:
     """Each case's features by pipeline and step, as a run computes them, before any fitted step."""
-    return extract(cases, {name: pipeline.chain() for name, pipeline in pipelines.items()})
+    return Extractor().examples(cases, {name: pipeline.chain() for name, pipeline in pipelines.items()})
 
 
-def cores() -> int:
-    """How many cores this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+@dataclass(frozen=True, eq=False)
+class _Task:
+    """What the work on every case has in common."""
 
+    chains: Mapping[str, Chain]
+    keys: Mapping[Node, str]
+    degraded: Mapping[Node, Degradation]
+    device: str
+    mapped: bool
+    cache: Cache
+    files: FileKeys
 
-@contextmanager
-def threads(nodes: Sequence[Node]) -> Iterator[ThreadPoolExecutor]:
-    """A thread a core, with torch held to one each: small files gain more from that than from torch's own."""
-    uses_torch = any(isinstance(node.step, TorchFeature) for node in nodes)
-    if uses_torch:
-        import torch
-
-        before = torch.get_num_threads()
-        torch.set_num_threads(1)
-    pool = ThreadPoolExecutor(min(cores(), MOST_THREADS))
-    try:
-        yield pool
-    finally:
-        pool.shutdown(cancel_futures=True)
-        if uses_torch:
-            torch.set_num_threads(before)
+    def __call__(self, case: Case) -> Example:
+        return _Extraction(case, self).example(self.chains)
 
 
 class _Extraction:
     """The work on one case."""
 
-    def __init__(
-        self,
-        case: Case,
-        keys: Mapping[Node, str],
-        cache: Cache,
-        reader: Reader,
-        device: str,
-        degraded: Mapping[Node, Degradation],
-    ) -> None:
-        self.degraded = degraded
-        self.case, self.step_keys, self.cache, self.reader, self.device = case, keys, cache, reader, device
+    def __init__(self, case: Case, task: _Task) -> None:
+        self.case, self.task, self.reader = case, task, Reader(task.cache, task.files)
         self.sources: dict[Node, Source] = {}
         self.computed: dict[str, Signal] = {}
         self.faults: dict[str, str] = {}
@@ -148,7 +132,7 @@ class _Extraction:
             recorded = [root for root in node.roots if isinstance(self.sources[root], Recording)]
             try:
                 traced = [self.trace(root) for root in recorded]
-                made[node.name] = self.signal(node, keep=True)
+                made[node.name] = self.kept(node)
                 traces += traced
             except Unusable as error:
                 self.faults.setdefault(name, str(error))
@@ -167,31 +151,37 @@ class _Extraction:
 
     def key(self, node: Node) -> str:
         if isinstance(node.step, Modality):
-            return digest(self.step_keys[node], self.reader.key(node.step, self.sources[node]))
-        return digest(self.step_keys[node], [self.key(source) for source in node.sources])
+            return digest(self.task.keys[node], self.reader.key(node.step, self.sources[node]))
+        return digest(self.task.keys[node], [self.key(source) for source in node.sources])
 
-    def signal(self, node: Node, *, keep: bool = False) -> Signal:
-        key = self.key(node)
-        if isinstance(node.step, Modality):  # as quick to decode again as to read from the cache
-            if key not in self.computed:
-                self.computed[key] = node.step.prepare(self.reader.load(node.step, self.sources[node]))
-                if node in self.degraded:
-                    self.computed[key] = self.degraded[node].apply(
-                        self.computed[key], self.trace(node).samples
-                    )
-        elif keep and (entry := self.cache.get(key)):
+    def kept(self, node: Node) -> Signal:
+        """A signal that a later phase reads, through the cache."""
+        key, cache = self.key(node), self.task.cache
+        mapped = self.task.mapped and node.shape.form != "vector"
+        if isinstance(node.step, Modality) and not mapped:  # as quick to decode again as to read
+            return self.signal(node)
+        if entry := cache.get(key):
             values, about = entry
-            self.computed[key] = Signal(
-                values, about["rate"], tuple(about["names"]), about["unit"], about["notes"]
-            )
+            made = Signal(values, about["rate"], tuple(about["names"]), about["unit"], about["notes"])
+            self.computed[key] = made
         else:
-            if key not in self.computed:
-                self.computed[key] = compute(node, [self.signal(s) for s in node.sources], self.device)
-            if keep:
-                made = self.computed[key]
-                about = {"rate": made.rate, "names": made.names, "unit": made.unit, "notes": dict(made.notes)}
-                self.cache.put(key, made.values, about)
-        return self.computed[key]
+            made = self.signal(node)
+            about = {"rate": made.rate, "names": made.names, "unit": made.unit, "notes": dict(made.notes)}
+            cache.put(key, made.values, about)
+        return left_in(cache.path(key), made) if mapped else made
+
+    def signal(self, node: Node) -> Signal:
+        key = self.key(node)
+        if key in self.computed:
+            return self.computed[key]
+        if isinstance(node.step, Modality):
+            made = node.step.prepare(self.reader.load(node.step, self.sources[node]))
+            if how := self.task.degraded.get(node):
+                made = how.apply(made, self.trace(node).samples)
+        else:
+            made = compute(node, [self.signal(source) for source in node.sources], self.task.device)
+        self.computed[key] = made
+        return made
 
 
 def compute(node: Node, sources: Sequence[Signal], device: str = "cpu") -> Signal:

@@ -7,43 +7,38 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 from queue import Empty, LifoQueue
-from typing import Any
 
 from phonia.components.features import FeatureExtractor
 from phonia.components.signals import Signal
 from phonia.errors import Unusable
+from phonia.execution.workers import Worker
 
 IDLE_S = 20
-"""A worker ends after this long without work, and so cannot long outlive a process that was killed."""
+"""A worker ends after this long without work."""
 
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-_idle: LifoQueue[Any] = LifoQueue()
+_idle: LifoQueue[Worker] = LifoQueue()
 
 
 def extract_apart(feature: FeatureExtractor, sources: Sequence[Signal], limit_s: float) -> Signal:
     """Each calling thread gets a worker of its own, so one that dies costs only its own case."""
-    from loky import BrokenProcessPool, ProcessPoolExecutor
-
     try:
         worker = _idle.get_nowait()
     except Empty:
-        # Unlike multiprocessing, loky does not run the user's script again, and can send a notebook's class.
-        worker = ProcessPoolExecutor(1, timeout=IDLE_S, env=_ONE_THREAD)
+        worker = Worker(1, IDLE_S)
     started = time.monotonic()
     future = worker.submit(_extract_within, feature, sources, limit_s)
-    if isinstance(future.exception(), BrokenProcessPool):
-        worker.shutdown()
+    if worker.lost(future):
+        worker.stop()
         late = time.monotonic() - started >= limit_s
         raise Unusable(f"{feature.name} {f'took over {limit_s:.0f} s' if late else 'crashed'}")
     _idle.put(worker)
-    signal: Signal = future.result()
-    return signal
+    return future.result()
 
 
 @atexit.register
 def _dismiss_workers() -> None:
     while not _idle.empty():
-        _idle.get().shutdown()
+        _idle.get().stop()
 
 
 def _extract_within(feature: FeatureExtractor, sources: Sequence[Signal], limit_s: float) -> Signal:

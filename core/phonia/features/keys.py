@@ -7,7 +7,8 @@ import uuid
 from functools import cache
 from pathlib import Path
 
-from phonia.components.features import Augmenter, Step
+from phonia.components.base import Component
+from phonia.components.features import Step
 from phonia.errors import Unusable
 
 
@@ -22,15 +23,14 @@ def step_key(step: Step) -> str:
 
 
 @cache
-def code_key(component: type[Step | Augmenter]) -> str:
+def code_key(component: type[Component]) -> str:
     """The component's version, and its source too, since an author at work does not raise the version."""
-    modules = dict.fromkeys(
-        base.__module__ for base in component.__mro__ if issubclass(base, Step | Augmenter)
-    )
-    return digest(component.__qualname__, component.version, [_source_key(module) for module in modules])
+    modules = dict.fromkeys(base.__module__ for base in component.__mro__ if issubclass(base, Component))
+    return digest(component.__qualname__, component.version, [source_key(module) for module in modules])
 
 
-def _source_key(module_name: str) -> str:
+def source_key(module_name: str) -> str:
+    """A hash of a module's source, with that of the package that it lies in."""
     module = sys.modules.get(module_name)
     file = getattr(module, "__file__", None)
     if not file or not Path(file).is_file():  # a notebook's class: its results serve this process alone

@@ -9,9 +9,11 @@ from phonia.components.checks import DataCheck, Problem, Reading, Survey
 from phonia.components.inputs import Modality, RecordingModality
 from phonia.components.registry import registry
 from phonia.errors import Unusable
+from phonia.execution.executor import Executor
+from phonia.execution.local import Local
 from phonia.features.cache import Cache
 from phonia.features.copies import copies_among
-from phonia.features.extraction import Example, threads
+from phonia.features.extraction import Example
 from phonia.features.keys import FileKeys
 from phonia.features.reading import Reader, Trace
 from phonia.progress import Progress
@@ -29,11 +31,11 @@ def survey_files(cases: Sequence[Case], classes: Mapping[str, str], inputs: Sequ
             return {source: m for m in inputs if isinstance(source := m.select(cases[index]), Recording)}
         return {recording: by_sensor.get(recording.sensor) for recording in cases[index].recordings}
 
-    return _survey(cases, classes, [opened for _, opened in _open_all(cases, chosen)])
+    return _survey(cases, classes, [opened for _, opened in _open_all(cases, chosen, Local())])
 
 
 def unread_traces(
-    cases: Sequence[Case], examples: Sequence[Example], sensors: Collection[str] = ()
+    cases: Sequence[Case], examples: Sequence[Example], executor: Executor, sensors: Collection[str] = ()
 ) -> list[tuple[int, Trace]]:
     """The recordings that a run's sensors made and its branches do not read, with their cases' indices.
 
@@ -47,7 +49,7 @@ def unread_traces(
         others = (r for r in cases[index].recordings if (r.name, r.sensor) not in read)
         return {r: by_sensor.get(r.sensor) for r in others if r.sensor in sensors}
 
-    return [(index, trace) for index, (_, trace) in _open_all(cases, chosen) if trace]
+    return [(index, trace) for index, (_, trace) in _open_all(cases, chosen, executor) if trace]
 
 
 def survey_examples(cases: Sequence[Case], classes: Mapping[str, str], examples: Sequence[Example]) -> Survey:
@@ -71,7 +73,9 @@ def _modalities_by_sensor() -> dict[str, RecordingModality]:
     return {m.sensor: m.model_construct() for m in reversed(registry().all(RecordingModality))}
 
 
-def _open_all(cases: Sequence[Case], choose: Callable[[int], Chosen]) -> list[tuple[int, Opened]]:
+def _open_all(
+    cases: Sequence[Case], choose: Callable[[int], Chosen], executor: Executor
+) -> list[tuple[int, Opened]]:
     cache, files = Cache(), FileKeys()
     wanted = {i: chosen for i, case in enumerate(cases) if not case.fault and (chosen := choose(i))}
     if not wanted:
@@ -81,8 +85,8 @@ def _open_all(cases: Sequence[Case], choose: Callable[[int], Chosen]) -> list[tu
         return [(index, _open(cases[index], r, m, Reader(cache, files))) for r, m in wanted[index].items()]
 
     opened = []
-    with Progress("Reading recordings", len(wanted)) as progress, threads(()) as pool:
-        for done, found in enumerate(pool.map(of_case, wanted), 1):
+    with Progress("Reading recordings", len(wanted)) as progress:
+        for done, found in enumerate(executor.map(of_case, list(wanted)), 1):
             opened += found
             progress.update(done)
     return opened

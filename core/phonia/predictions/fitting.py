@@ -1,12 +1,12 @@
 """Fit one model, stage by stage. It gets only the training side of a split, so the other cannot leak in."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
-from torch import Tensor
+from safetensors.torch import load
 
 from phonia.batches.items import Items
 from phonia.batches.order import Indices
@@ -104,15 +104,11 @@ class Learner:
             epoch.extras = {name: pooled(values, rows) for name, values in epoch.extras.items()}
         return Progressed(epochs, [lesson.held_out.cases[row].id for row in np.unique(rows)])
 
-    def weights(self) -> dict[str, Tensor]:
-        """A copy, for `recall`."""
-        return {name: tensor.cpu().clone() for name, tensor in self.network.state_dict().items()}
-
-    def recall(self, lesson: Lesson, weights: Mapping[str, Tensor]) -> None:
-        """Take the weights that another learner had after this lesson."""
+    def recall(self, lesson: Lesson, weights: bytes) -> None:
+        """Take the `stored_weights` that another learner had after this lesson."""
         with self._seeded(lesson.seed):
             self._begin(lesson)
-        self.network.load_state_dict(weights)
+        self.network.load_state_dict(load(weights))
         self.trained = True
 
     def model(

@@ -18,7 +18,7 @@ from phonia.components.base import State
 from phonia.components.cases import Case, Event
 from phonia.components.tasks import Labels, Scores, Task
 from phonia.errors import InputError
-from phonia.features.extraction import Example, extract
+from phonia.features.extraction import Example, Extractor
 from phonia.features.fitting import States, apply_steps
 from phonia.network.assembly import Network
 from phonia.network.inference import Inferred, infer
@@ -116,7 +116,7 @@ class Model:
         kept: list[Example] = []
         for first in range(0, len(cases), CASES_AT_ONCE):
             some = cases[first : first + CASES_AT_ONCE]
-            examples = extract(some, self.network.chains, self.device.type)
+            examples = Extractor(self.device.type).examples(some, self.network.chains)
             answers = self.answer(examples)
             parts.append(self.table(answers))
             events.append(answers.events(some))

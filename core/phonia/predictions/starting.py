@@ -13,6 +13,7 @@ from phonia.cases.cohort import Cohort, read_cases
 from phonia.components.networks import Head
 from phonia.components.tasks import Task
 from phonia.errors import InputError, some
+from phonia.execution.local import Local
 from phonia.features.extraction import Example
 from phonia.features.surveying import unread_traces
 from phonia.network.assembly import Network
@@ -94,7 +95,7 @@ def already_met(
             ]
     every = read_cases(cohort.spec)
     sensors = {trace.recording.sensor for example in examples for trace in example.traces}
-    opened = unread_traces(every, [Example()] * len(every), sensors)
+    opened = unread_traces(every, [Example()] * len(every), Local(), sensors)
     names += [every[index].subject for index, trace in opened if trace.samples in recordings]
     subjects = {gist(fold(name)) for name in names}
     met = [

@@ -47,9 +47,15 @@ class _Description(BaseModel):
     recordings: tuple[str, ...]
 
 
-def save_model(model: Model, folder: Path) -> None:
+def stored_weights(network: Network) -> bytes:
+    """As in `weights.safetensors`."""
+    return save_weights(
+        {name: t.detach().cpu().contiguous().clone() for name, t in network.state_dict().items()}
+    )
+
+
+def save_model(spec: Spec, learnt: Learnt, weights: bytes, folder: Path) -> None:
     """Write a new folder. It names no path and no patient."""
-    spec, learnt = model.spec, model.learnt
     parts = {(part.kind, part.name): part.version for part in spec.needed_to_predict()}
     description = _Description(
         format=FORMAT,
@@ -65,10 +71,9 @@ def save_model(model: Model, folder: Path) -> None:
         decision=learnt.decision,
         recordings=learnt.recordings,
     )
-    weights = {name: t.detach().cpu().contiguous().clone() for name, t in model.network.state_dict().items()}
     folder.mkdir()
     (folder / "spec.yaml").write_text(to_yaml(_shareable(spec, folder.resolve())), encoding="utf-8")
-    (folder / "weights.safetensors").write_bytes(save_weights(weights))
+    (folder / "weights.safetensors").write_bytes(weights)
     (folder / "model.json").write_text(json.dumps(description.model_dump(), indent=1), encoding="utf-8")
 
 

@@ -12,6 +12,7 @@ from phonia.cases.other_corpus import OF_THE_CORPUS, cohort_for
 from phonia.components.results import Run
 from phonia.errors import InputError
 from phonia.evidence.scoring import scores_of
+from phonia.features.extraction import Extractor
 from phonia.predictions.starting import already_met
 from phonia.predictions.storage import load
 from phonia.runs.folder import building, require_free, writing
@@ -47,7 +48,7 @@ def evaluate(
     loaded = load(model)
     cohort = cohort_for(loaded.learnt.task, loaded.spec, _spec(loaded.spec, data, overrides))
     with building(folder) as workspace:
-        (material,) = materials(cohort, (), loaded.device)
+        (material,) = materials(cohort, (), Extractor(loaded.device.type, mapped=True))
         met = already_met(Path(model), loaded, cohort, material.examples, material.groups)
         cases = material.case_table(np.where(met, MET, "test").tolist())
         new, old = (

@@ -22,6 +22,8 @@ CONTENTS = (
     "model",
     LAST,
 )
+JOBS = "finished-jobs"
+"""In the workspace, the finished jobs' results, from which a run continues."""
 _WORKSPACE, _LOCK = "unfinished", "phonia.lock"
 
 
@@ -31,14 +33,15 @@ def require_free(folder: Path) -> None:
         if folder.exists() and not folder.is_dir():
             raise InputError(f"{folder} is a file. A run needs a folder.")
     workspace = folder / _WORKSPACE
-    if (workspace / _LOCK).exists() and (workspace / LAST).exists():  # killed while it was moving out
-        with _locked(workspace):
+    if (workspace / _LOCK).exists() and any((each / LAST).exists() for each in (workspace, folder)):
+        with _locked(workspace):  # killed while it was moving out
             _move_out(workspace)
         shutil.rmtree(workspace, ignore_errors=True)
     if (folder / LAST).exists():
         raise InputError(f"{folder} holds a finished run, which is never overwritten. Choose another folder.")
     taken = [name for name in CONTENTS if (folder / name).exists()]
-    if workspace.exists() and not (workspace / _LOCK).exists() and _holds_anything(workspace):
+    is_ours = (workspace / _LOCK).exists() or (workspace / JOBS).exists()  # a lock may leave no file
+    if workspace.exists() and not is_ours and _holds_anything(workspace):
         taken.append(_WORKSPACE)
     if taken:
         raise InputError(
@@ -48,7 +51,10 @@ def require_free(folder: Path) -> None:
 
 @contextmanager
 def building(folder: Path) -> Iterator[Path]:
-    """A folder to write the run's files in. They move to `folder` if the block ends without an error."""
+    """A folder to write the run's files in. They move to `folder` if the block ends without an error.
+
+    After an error, only the finished jobs stay.
+    """
     workspace, existed = folder / _WORKSPACE, folder.exists()
     with writing(folder):
         workspace.mkdir(parents=True, exist_ok=True)
@@ -58,11 +64,17 @@ def building(folder: Path) -> Iterator[Path]:
             ours = True
             if (folder / LAST).exists() or (workspace / LAST).exists():
                 raise InputError(f"{folder} holds a finished run, which is never overwritten.")
-            shutil.rmtree(workspace / "model", ignore_errors=True)  # a killed run's; files are replaced
-            yield workspace
+            _clear(workspace)  # of a killed run's files
+            try:
+                yield workspace
+            except BaseException:
+                if not (workspace / LAST).exists():
+                    _clear(workspace)
+                raise
             _move_out(workspace)
+            shutil.rmtree(workspace / JOBS, ignore_errors=True)
     finally:
-        if ours and not (workspace / LAST).exists():
+        if ours and not (workspace / LAST).exists() and not any(workspace.glob(f"{JOBS}/*.npz")):
             shutil.rmtree(workspace, ignore_errors=True)
             with suppress(OSError):
                 if not existed:
@@ -90,6 +102,15 @@ def _locked(workspace: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def _clear(workspace: Path) -> None:
+    for path in workspace.iterdir():
+        if path.is_dir() and path.name != JOBS:
+            shutil.rmtree(path, ignore_errors=True)
+        elif path.name not in (JOBS, _LOCK):
+            with suppress(OSError):
+                path.unlink()
 
 
 def _holds_anything(path: Path) -> bool:

@@ -1,6 +1,6 @@
-"""Train and test each job of a plan."""
+"""Train and test one job of a plan. Its result depends on nothing but the prepared run."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import takewhile
@@ -9,23 +9,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import torch
-from torch import Tensor
 
 from phonia.components.results import Findings, Predictions
 from phonia.folds.plan import Job
 from phonia.folds.splitting import Indices
 from phonia.network.training import Watcher
 from phonia.predictions.fitting import Learner, Lesson, Progressed
-from phonia.predictions.model import Model
-from phonia.progress import Progress
+from phonia.predictions.model import Learnt
+from phonia.predictions.storage import stored_weights
 from phonia.runs.preparing import Prepared
 from phonia.runs.testing import Trial, probe, put_to_test
 
 SHARED = "all"
 """The fold of a stage that is trained once for all folds."""
 HISTORY = ["fold", "stage", "epoch", "training_loss", "validation_loss", "kept", "items", "seconds"]
-
-Weights = Mapping[str, Tensor]
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,31 +38,17 @@ class Outcome:
     """The cases inside the training part that the decision was fitted on."""
     training: Indices | None = None
     probes: Mapping[str, Findings] = field(default_factory=dict)
+    weights: Sequence[bytes] = ()
+    """After each shared stage, or those of the model that is saved."""
+    learnt: Learnt | None = None
+    """The rest of that model."""
 
 
-def run_jobs(prepared: Prepared, device: torch.device) -> tuple[list[Outcome], Model]:
-    """The shared stages' outcome and then each job's, and the last job's model."""
-    jobs, count = prepared.plan.jobs, len(prepared.stages)
-    shared = _shared_count(prepared)
-    outcomes = []
-    with Progress("Training", shared + len(jobs) * (count - shared)) as progress:
-
-        def watch(name: str, done: int, stage: int, epoch: int, share: float) -> None:
-            where = f"{name}, stage {stage + 1}" if count > 1 else name
-            progress.update(done + stage + share, f"{where}, epoch {epoch}")
-
-        outcome, weights = _run_shared(prepared, shared, device, partial(watch, "Every fold", 0))
-        outcomes.append(outcome)
-        for number, job in enumerate(jobs):
-            name = "Final model" if job is jobs[-1] else f"Fold {number + 1} of {len(jobs) - 1}"
-            outcome, model = _run_job(
-                prepared, job, weights, device, partial(watch, name, number * (count - shared))
-            )
-            outcomes.append(outcome)
-    return outcomes, model
+StageWatcher = Callable[[int, int, float], None]
+"""Told the stage, counted from 0, and then what a `Watcher` is."""
 
 
-def _shared_count(prepared: Prepared) -> int:
+def shared_count(prepared: Prepared) -> int:
     """How many of the first stages owe nothing to any fold. Fitted steps and heads make each fold differ."""
     chains = (branch.chain() for branch in prepared.main.cohort.spec.branches.values())
     if any(node.step.nature == "fitted" for chain in chains for node in chain.nodes):
@@ -84,23 +67,23 @@ def _lesson(prepared: Prepared, job: Job, index: int, *, shared: bool) -> Lesson
     return Lesson(stage, cohort.spec, cohort.task, material.part(train), material.part(held), seed)
 
 
-def _run_shared(
-    prepared: Prepared, count: int, device: torch.device, watch: Any
-) -> tuple[Outcome, list[Weights]]:
-    outcome, weights = Outcome(SHARED, [], [], []), []
-    lessons = [_lesson(prepared, prepared.plan.jobs[0], index, shared=True) for index in range(count)]
-    if lessons:
-        spec = prepared.main.cohort.spec
-        learner = Learner(spec, lessons[0].training, prepared.start, (spec.seed,), device)
-        for index, lesson in enumerate(lessons):
-            _record(outcome, index + 1, learner.learn(lesson, partial(watch, index)))
-            weights.append(learner.weights())
-    return outcome, list(weights)
+def run_shared(prepared: Prepared, device: torch.device, watch: StageWatcher) -> Outcome:
+    """The stages that `shared_count` counts."""
+    outcome, weights, spec = Outcome(SHARED, [], [], []), [], prepared.main.cohort.spec
+    lessons = [
+        _lesson(prepared, prepared.plan.jobs[0], i, shared=True) for i in range(shared_count(prepared))
+    ]
+    learner = Learner(spec, lessons[0].training, prepared.start, (spec.seed,), device)
+    for index, lesson in enumerate(lessons):
+        _record(outcome, index + 1, learner.learn(lesson, partial(watch, index)))
+        weights.append(stored_weights(learner.network))
+    return replace(outcome, weights=weights)
 
 
-def _run_job(
-    prepared: Prepared, job: Job, shared: Sequence[Weights], device: torch.device, watch: Any
-) -> tuple[Outcome, Model]:
+def run_job(
+    prepared: Prepared, job: Job, shared: Sequence[bytes], device: torch.device, watch: StageWatcher
+) -> Outcome:
+    """The other stages, from the shared ones' weights."""
     main, outcome = prepared.main, Outcome(job.name, [], [], [])
     lessons = [_lesson(prepared, job, i, shared=i < len(shared)) for i in range(len(prepared.stages))]
     fitting = main.part(job.train) if lessons[0].held_out else lessons[0].training
@@ -124,9 +107,12 @@ def _run_job(
     probabilities, predicted = model.decide(scores)
     held_out = Predictions(main.cohort.task, labels, predicted, probabilities, scores)
     probes = probe(model, main, outcome.trials[-1])
-    return replace(
+    outcome = replace(
         outcome, held_out=held_out, training=np.union1d(job.train, job.validation), probes=probes
-    ), model
+    )
+    if job is not prepared.plan.jobs[-1]:
+        return outcome
+    return replace(outcome, weights=[stored_weights(model.network)], learnt=model.learnt)
 
 
 def _record(outcome: Outcome, stage: int, progressed: Progressed) -> None:

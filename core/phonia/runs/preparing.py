@@ -8,13 +8,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import torch
 
 from phonia.cases.cohort import Cohort
 from phonia.cases.stages import stage_cohorts
 from phonia.errors import InputError, some
 from phonia.features.copies import find_copies
-from phonia.features.extraction import Example, extract, extract_copies
+from phonia.features.extraction import Example, Extractor
 from phonia.features.surveying import find_problems, survey_examples, unread_traces
 from phonia.folds.groups import group_cases
 from phonia.folds.plan import Plan, plan_jobs
@@ -37,9 +36,9 @@ class Material:
     copies: Sequence[Mapping[int, Example]] = ()
     """For each of the branches' `copies`, by the index of each case that a job learns from."""
 
-    def with_copies(self, indices: Indices, device: torch.device) -> "Material":
+    def with_copies(self, indices: Indices, extractor: Extractor) -> "Material":
         """With the copies of these cases."""
-        made = extract_copies([self.cohort.cases[i] for i in indices], self.cohort.spec.branches, device.type)
+        made = extractor.copies([self.cohort.cases[i] for i in indices], self.cohort.spec.branches)
         return replace(self, copies=[dict(zip(indices.tolist(), each, strict=True)) for each in made])
 
     def part(self, indices: Indices) -> Part:
@@ -120,12 +119,12 @@ class Prepared:
         )
 
 
-def prepare(cohort: Cohort, device: torch.device) -> Prepared:
+def prepare(cohort: Cohort, extractor: Extractor) -> Prepared:
     """Groups span the run's cases and every stage's, so that no stage can bring a test subject back."""
     spec, stages = cohort.spec, stage_cohorts(cohort)
     start = Start(spec.training.start, spec) if spec.training.start else None
     others = [each for each in stages if each.cases is not cohort.cases]
-    main, *rest = materials(cohort, others, device)
+    main, *rest = materials(cohort, others, extractor)
     unusable = {index: example.reason for index, example in enumerate(main.examples) if not example.signals}
     if start:
         met = already_met(start.path, start.model, cohort, main.examples, main.groups)
@@ -149,17 +148,17 @@ def prepare(cohort: Cohort, device: torch.device) -> Prepared:
         cases = np.flatnonzero(wanted & [bool(example.signals) for example in material.examples])
         split = StageSplit(f"Stage {number}", cases, material.groups[cases], stage, main.groups, plan.jobs)
         met_in_training = np.unique(np.concatenate([side for job in plan.jobs for side in split.sides(job)]))
-        prepared.append((material.with_copies(met_in_training, device), split))
+        prepared.append((material.with_copies(met_in_training, extractor), split))
     return Prepared(main, plan, prepared, start, notes)
 
 
-def materials(cohort: Cohort, stages: Sequence[Cohort], device: torch.device) -> list[Material]:
+def materials(cohort: Cohort, stages: Sequence[Cohort], extractor: Extractor) -> list[Material]:
     """The cohort's material, and then the stages'."""
     cohorts = [cohort, *stages]
     wanted = [cohort.scorable, *map(_learnable, stages)]
-    examples = [_examples(each, mask, device) for each, mask in zip(cohorts, wanted, strict=True)]
+    examples = [_examples(each, mask, extractor) for each, mask in zip(cohorts, wanted, strict=True)]
     cases, flat = [c for each in cohorts for c in each.cases], [e for each in examples for e in each]
-    unread = unread_traces(cases, flat)
+    unread = unread_traces(cases, flat, extractor.executor)
     groups = group_cases(cases, find_copies(flat, unread))
     for index, trace in unread:
         flat[index] = replace(flat[index], unread=(*flat[index].unread, trace.samples))
@@ -178,10 +177,10 @@ def _learnable(cohort: Cohort) -> np.typing.NDArray[np.bool_]:
     )
 
 
-def _examples(cohort: Cohort, wanted: np.typing.NDArray[np.bool_], device: torch.device) -> list[Example]:
+def _examples(cohort: Cohort, wanted: np.typing.NDArray[np.bool_], extractor: Extractor) -> list[Example]:
     chains = {name: branch.chain() for name, branch in cohort.spec.branches.items()}
     indices = np.flatnonzero(wanted).tolist()
-    made = dict(zip(indices, extract([cohort.cases[i] for i in indices], chains, device.type), strict=True))
+    made = dict(zip(indices, extractor.examples([cohort.cases[i] for i in indices], chains), strict=True))
     if made and not any(example.signals for example in made.values()):
         raise InputError(f"No case can be used. {cohort.cases[indices[0]].id}: {made[indices[0]].reason}.")
     return [made.get(index) or Example() for index in range(len(cohort.cases))]

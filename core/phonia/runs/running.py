@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 from phonia.cases.cohort import Cohort, load_cohort
 from phonia.cases.stages import stage_cohorts
 from phonia.components.results import Run
+from phonia.execution.choosing import executor_for
+from phonia.execution.executor import Executor
 from phonia.folds.groups import group_cases
 from phonia.folds.plan import check_sizes
 from phonia.spec.loading import SpecSource, load_spec
@@ -36,38 +38,50 @@ def run(
     *,
     out: str | os.PathLike[str],
     overrides: Overrides = (),
+    jobs: int | None = None,
+    scheduler: str | None = None,
 ) -> Run:
     """Cross-validate a spec, fit the final model, and write the run's folder. Raises `InputError`.
 
     Args:
         spec: A recipe's name, a YAML file or a mapping.
         data: The corpus or table, in place of the spec's `data`.
-        out: The run's folder. A finished run is never overwritten.
+        out: The run's folder. A finished run is never overwritten, and a stopped one continues.
         overrides: `["training.epochs=50"]`, or `{"training.epochs": 50}`.
+        jobs: The most folds to train at once on this machine; by default one a core.
+        scheduler: The address of a Dask scheduler, whose workers then do the work.
     """
     from phonia.runs.folder import building, require_free
 
     loaded, folder = load_spec(spec, overrides, data=data), Path(out).expanduser()
     require_free(folder)
     cohort = _checked_cohort(loaded)
-    with building(folder) as workspace:
+    with _executor(cohort.spec, jobs, scheduler) as executor, building(folder) as workspace:
         from phonia.runs.experiment import conduct  # slow to import, so mistakes are reported first
 
         if len(cohort.spec.training.stages) > 1:  # a mistake in the last should not wait for the others
             _check_network(cohort)
-        return conduct(cohort, workspace, folder)
+        return conduct(cohort, workspace, folder, executor)
 
 
 def deal_folds(
-    spec: SpecSource, data: str | os.PathLike[str] | None = None, *, overrides: Overrides = ()
+    spec: SpecSource,
+    data: str | os.PathLike[str] | None = None,
+    *,
+    overrides: Overrides = (),
+    jobs: int | None = None,
+    scheduler: str | None = None,
 ) -> "pd.DataFrame":
     """The `folds.csv` that `run` would write, without training. It computes and caches the features."""
     cohort = _checked_cohort(load_spec(spec, overrides, data=data))
-    from phonia.network.device import choose_device
-    from phonia.runs.experiment import fold_table
-    from phonia.runs.preparing import prepare
+    from phonia.runs.experiment import fold_table, prepare_on
 
-    return fold_table(prepare(cohort, choose_device(cohort.spec.training.device)))
+    with _executor(cohort.spec, jobs, scheduler) as executor:
+        return fold_table(prepare_on(executor, cohort)[0])
+
+
+def _executor(spec: Spec, jobs: int | None, scheduler: str | None) -> Executor:
+    return executor_for(jobs, scheduler, filter(None, [spec.data, *(s.data for s in spec.training.stages)]))
 
 
 def _check_network(cohort: Cohort) -> None:

@@ -19,16 +19,22 @@ Overrides = Annotated[
     list[str] | None, typer.Argument(metavar="[KEY=VALUE]...", help="Changes, such as training.epochs=50.")
 ]
 Data = Annotated[Path | None, typer.Option(help="The corpus's folder, or a CSV or xlsx table.")]
+Jobs = Annotated[int | None, typer.Option(help="The most jobs to run at once; by default one a core.")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler, whose workers then do the work.")
+]
 
 
 def run(
     spec: SpecName,
-    out: Annotated[Path, typer.Option(help="The folder to write the run in.")],
+    out: Annotated[Path, typer.Option(help="The folder to write the run in. A stopped run continues in it.")],
     overrides: Overrides = None,
     data: Data = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Cross-validate a recipe or spec, fit the final model, and write a report."""
-    summarise(phonia.run(spec, data, out=out, overrides=overrides or ()))
+    summarise(phonia.run(spec, data, out=out, overrides=overrides or (), jobs=jobs, scheduler=scheduler))
 
 
 def validate(spec: SpecName, overrides: Overrides = None, data: Data = None) -> None:

@@ -9,7 +9,7 @@ from phonia import Case, Recording
 from phonia.features import fingerprints
 from phonia.features.conditions import conditions
 from phonia.features.copies import find_copies
-from phonia.features.extraction import extract
+from phonia.features.extraction import Extractor
 from phonia.features.fingerprints import fingerprint, matches
 from phonia.features.surveying import unread_traces
 from phonia_plugins.synthetic import Voice, synthesise
@@ -34,7 +34,7 @@ def test_a_copy_is_found_in_any_format_and_other_takes_of_the_vowel_are_not_copi
     write_container(tmp_path / "x.m4a", "mp4", "aac", 22050, at(22050))
     cases = [Case(p.name, p.name, recordings=(Recording(p),)) for p in sorted(tmp_path.iterdir())]
     chains = {name: branch.chain() for name, branch in phonia.load_spec(tiny()).branches.items()}
-    assert find_copies(extract(cases, chains)) == [[0, 6, 7, 8, 9]]
+    assert find_copies(Extractor().examples(cases, chains)) == [[0, 6, 7, 8, 9]]
 
 
 @pytest.mark.parametrize("shared", ["click", "hum", "heartbeat"])
@@ -117,8 +117,8 @@ def test_a_copy_of_a_recording_that_no_branch_reads_links_its_cases(tmp_path):
         )
         for n in "012"
     ]
-    examples = extract(cases, {"voice": phonia.load_spec(tiny()).branches["voice"].chain()})
-    unread = unread_traces(cases, examples)
+    examples = Extractor().examples(cases, {"voice": phonia.load_spec(tiny()).branches["voice"].chain()})
+    unread = unread_traces(cases, examples, phonia.executor_for())
     assert [(index, trace.recording.path.stem) for index, trace in unread] == [
         (0, "b0"),
         (1, "b1"),

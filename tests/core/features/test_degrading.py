@@ -9,7 +9,7 @@ import phonia
 from cohorts import probabilities, tiny, tone_rows, write_rows, write_tone
 from parts import Mean, NearestMean
 from phonia import Augmenter, Case, InputError, Padded, Recording
-from phonia.features.extraction import extract, extract_copies
+from phonia.features.extraction import Extractor
 from phonia.network.training import Trainer
 from phonia_plugins.augmenters.coloured_noise import ColouredNoise
 from phonia_plugins.decisions.argmax import Argmax
@@ -59,7 +59,10 @@ def waveforms(files, copies):
         phonia.load_spec(spec).branches,
         [Case(f.stem, "", recordings=(Recording(f),)) for f in files],
     )
-    made = [extract(cases, {"voice": branches["voice"].chain()}), *extract_copies(cases, branches, "cpu")]
+    made = [
+        Extractor().examples(cases, {"voice": branches["voice"].chain()}),
+        *Extractor().copies(cases, branches),
+    ]
     return np.array(
         [[e.signals["voice"]["audio"].values[0] for e in each] for each in zip(*made, strict=True)]
     )

@@ -5,7 +5,7 @@ import phonia
 from cohorts import tiny, write_tone
 from phonia import Case, InputError, Recording
 from phonia.features.copies import find_copies
-from phonia.features.extraction import extract
+from phonia.features.extraction import Extractor
 from phonia_plugins.modalities import audio
 
 
@@ -17,7 +17,9 @@ def cache(tmp_path, monkeypatch):
 
 def examples(*recordings, spec=None):
     chains = {name: branch.chain() for name, branch in phonia.load_spec(spec or tiny()).branches.items()}
-    return extract([Case(str(n), str(n), recordings=(r,)) for n, r in enumerate(recordings)], chains)
+    return Extractor().examples(
+        [Case(str(n), str(n), recordings=(r,)) for n, r in enumerate(recordings)], chains
+    )
 
 
 def test_a_file_is_decoded_once_for_all_branches_and_not_again_when_cached(tmp_path, monkeypatch):

@@ -14,7 +14,7 @@ from phonia import (
     Unusable,
     compute_features,
 )
-from phonia.features.extraction import cores
+from phonia.execution.local import cores
 
 
 def test_a_call_that_hangs_crashes_or_refuses_costs_only_its_own_case(tmp_path):

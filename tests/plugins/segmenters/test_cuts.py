@@ -4,13 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from phonia import Signal
-from phonia.batches.segments import cut
+from phonia.batches.segments import cut, piece
 from phonia_plugins.segmenters.cuts import FixedCuts, RandomCuts
 
 
 def pieces(segmenter, frames, rate=10):
     signals = {"a": {"x": Signal(np.arange(frames)[None], rate)}, "b": {"x": Signal(np.ones(2))}}
-    return [item["a"]["x"].values[0].tolist() for _, item in cut(signals, segmenter)]
+    return [piece(signals["a"]["x"], spans["a"])[0].tolist() for spans in cut(signals, segmenter)]
 
 
 def test_fixed_segments_end_with_the_recording_or_repeat_it():

@@ -1,0 +1,69 @@
+"""Worker processes, which never outlive the process that started them."""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Future
+from contextlib import suppress
+from typing import Any, ClassVar, TypeVar
+
+from phonia.progress import Progress
+
+Result = TypeVar("Result")
+_WATCH_EVERY_S = 0.2
+
+
+class Worker:
+    """One process, which takes one call at a time."""
+
+    _busy: ClassVar[set["Worker"]] = set()
+
+    def __init__(self, threads: int, idle_s: float | None = None) -> None:
+        # Unlike multiprocessing, loky does not run the user's script again, and can send a notebook's class.
+        from loky import ProcessPoolExecutor
+
+        limits = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), str(threads))
+        self._stopped = False
+        self._pool = ProcessPoolExecutor(
+            1, timeout=idle_s, env=limits, initializer=_serve, initargs=(os.getpid(),)
+        )
+
+    def submit(self, function: Callable[..., Result], *arguments: Any) -> "Future[Result]":
+        """The first call starts the process."""
+        future: Future[Result] = self._pool.submit(function, *arguments)
+        self._busy.add(self)
+        future.add_done_callback(lambda _: self._busy.discard(self))
+        return future
+
+    def lost(self, future: Future[Any]) -> bool:
+        """Wait for a call, and say whether the process died or was stopped."""
+        return isinstance(future.exception(), BrokenExecutor) or self._stopped
+
+    def stop(self) -> None:
+        """End it now, whatever it is doing."""
+        if not self._stopped:
+            self._stopped = True
+            self._pool.shutdown(kill_workers=True)
+
+    @classmethod
+    def stop_busy(cls) -> None:
+        """For Ctrl-C."""
+        for worker in list(cls._busy):
+            worker.stop()
+
+
+def _serve(parent: int) -> None:
+    import psutil
+
+    def end_with_parent() -> None:
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(_WATCH_EVERY_S)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and the parent answers it
+    Progress.silent = True
+    threading.Thread(target=end_with_parent, daemon=True).start()

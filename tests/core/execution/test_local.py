@@ -1,0 +1,97 @@
+import os
+import signal
+import sys
+import threading
+
+import psutil
+import pytest
+import yaml
+
+import phonia
+from cohorts import tiny
+from phonia import InputError
+from processes import alive, start, wait_until
+
+
+def together(folder, then):
+    """Work whose first job waits until another process has taken the second."""
+    parent = os.getpid()
+
+    def work(number):
+        if os.getpid() == parent:
+            wait_until((folder / "taken").exists)
+        else:
+            (folder / "taken").touch()
+            then()
+        return os.getpid()
+
+    return work
+
+
+def run(work, count=2):
+    results = {}
+    phonia.executor_for(2).run(work, range(count), results.__setitem__)
+    return results
+
+
+def test_jobs_run_side_by_side_and_leave_no_worker(tmp_path):
+    results = run(together(tmp_path, lambda: None))
+    assert results[0] == os.getpid() != results[1]
+    assert not psutil.pid_exists(results[1])
+
+
+def test_the_job_of_a_worker_that_dies_is_done_here(tmp_path):
+    assert run(together(tmp_path, lambda: os._exit(1))) == dict.fromkeys([0, 1], os.getpid())
+
+
+def test_a_workers_error_is_raised_here(tmp_path):
+    def refuse():
+        raise InputError("diverged")
+
+    with pytest.raises(InputError, match="diverged"):
+        run(together(tmp_path, refuse))
+
+
+def test_work_that_cannot_be_sent_is_done_here():
+    lock = threading.Lock()
+    assert run(lambda number: lock.locked() or number) == {0: 0, 1: 1}
+
+
+@pytest.mark.parametrize("arguments", [["--jobs", "0"], ["--jobs", "2", "--scheduler", "tcp://127.0.0.1:1"]])
+def test_options_that_cannot_work_are_refused(arguments, tones, tmp_path, cli):
+    result = cli("run", "demo", "--data", tones, "--out", tmp_path / "run", *arguments)
+    assert (result.status, "--jobs" in result.err) == (2, True)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs process groups")
+@pytest.mark.parametrize("how", ["ctrl-c", "kill"])
+def test_a_stopped_run_leaves_no_process(how, tones, tmp_path):
+    (tmp_path / "spec.yaml").write_text(yaml.safe_dump(tiny()))
+    endless = ["training.epochs=100000", "training.patience=100000", "--jobs", 2]
+    arguments = ("run", tmp_path / "spec.yaml", "--data", tones, "--out", tmp_path / "run", *endless)
+    with start(*arguments, start_new_session=True) as process:
+        try:
+            wait_until(lambda: any(child.memory_info().rss > 1.5e8 for child in process.children()))
+            family = [process, *process.children(recursive=True)]
+            os.killpg(process.pid, signal.SIGINT) if how == "ctrl-c" else process.kill()
+            wait_until(lambda: not alive(family), 30)
+        finally:
+            process.kill() if alive([process]) else None
+        assert "Traceback" not in process.stderr.read()
+    assert not (tmp_path / "run/metrics.json").exists()
+
+
+def test_runs_side_by_side_on_one_cold_cache_give_a_lone_runs_results(tones, tmp_path, monkeypatch):
+    spec = tiny()
+    spec["training"]["epochs"] = 25
+    spec["training"]["patience"] = 25
+    (tmp_path / "spec.yaml").write_text(yaml.safe_dump(spec))
+    phonia.run(spec, tones, out=tmp_path / "lone")
+    monkeypatch.setenv("PHONIA_CACHE", str(tmp_path / "cache"))
+    runs = [
+        start("run", tmp_path / "spec.yaml", "--data", tones, "--out", tmp_path / str(jobs), "--jobs", jobs)
+        for jobs in (1, 2)
+    ]
+    assert [(process.communicate(), process.wait())[1] for process in runs] == [0, 0]
+    for name in ("predictions.csv", "model/weights.safetensors"):
+        assert len({(tmp_path / run / name).read_bytes() for run in ("lone", "1", "2")}) == 1
