@@ -1,7 +1,6 @@
 """Arrays on disk, by key. Any number of threads and processes may share the folder."""
 
 import json
-import os
 import uuid
 import zlib
 from contextlib import suppress
@@ -14,6 +13,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from phonia.errors import InputError
+from phonia.features.leases import note_used
+from phonia.features.tally import note_added
 from phonia.folders import cache_folder
 
 Entry = tuple[NDArray[Any], dict[str, Any]]
@@ -27,14 +28,13 @@ class Cache:
 
     def get(self, key: str) -> Entry | None:
         """The values and what was said about them, or None if they are absent or damaged."""
+        note_used(self.folder, self.path(key))
         with (
             suppress(OSError, SafetensorError, KeyError, TypeError),
             safe_open(self.path(key), "np") as file,
         ):
             values, metadata = file.get_tensor("values"), file.metadata()
             if metadata["check"] == _check(values, metadata["about"]):
-                with suppress(OSError):
-                    os.utime(self.path(key))  # the least recently used are the first to go
                 return values, json.loads(metadata["about"])
         return None
 
@@ -50,6 +50,7 @@ class Cache:
                 save({"values": values}, {"about": described, "check": _check(values, described)})
             )
             partial.replace(path)
+            note_added(self.folder, values.nbytes + len(described))
         except OSError as error:
             with suppress(OSError):
                 partial.unlink()

@@ -18,6 +18,7 @@ from phonia.features.isolation import extract_apart
 from phonia.features.keys import FileKeys, digest, step_key
 from phonia.features.mapped import left_in
 from phonia.features.reading import Reader, Trace
+from phonia.features.upkeep import using_cache
 from phonia.progress import Progress
 from phonia.spec.branches import Branch, Chain, Node, Phase, Pipeline
 
@@ -77,6 +78,7 @@ class Extractor:
         return copies
 
 
+@using_cache()
 def compute_features(cases: Sequence[Case], pipelines: Mapping[str, Pipeline]) -> list[Example]:
     """Each case's features by pipeline and step, as a run computes them, before any fitted step."""
     return Extractor().examples(cases, {name: pipeline.chain() for name, pipeline in pipelines.items()})

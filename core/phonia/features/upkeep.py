@@ -11,10 +11,10 @@ from pathlib import Path
 from filelock import FileLock
 
 from phonia.errors import InputError
-from phonia.features.cache import cache_folder
 from phonia.features.inventory import FORMS, UNFINISHED, Stored, remove, scan
 from phonia.features.leases import Lease, Leases
 from phonia.features.tally import Tally
+from phonia.folders import cache_folder
 
 DEFAULT_GB = 20
 HEADROOM = 0.1

@@ -20,6 +20,7 @@ from phonia.components.tasks import Labels, Scores, Task
 from phonia.errors import InputError
 from phonia.features.extraction import Example, Extractor
 from phonia.features.fitting import States, apply_steps
+from phonia.features.upkeep import using_cache
 from phonia.network.assembly import Network
 from phonia.network.inference import Inferred, infer
 from phonia.predictions.events import event_table, joined
@@ -106,6 +107,7 @@ class Model:
                 " timed event labels."
             )
 
+    @using_cache()
     def predict_fully(self, inputs: Paths, keep: int = 0) -> Predicted:
         """Classes and events in one pass, with the features of the first `keep` cases."""
         cases = renamed(gather_cases(inputs, self.spec.dataset), self.spec.recordings, required=False)

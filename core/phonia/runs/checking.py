@@ -14,6 +14,7 @@ from phonia.components.cases import Case
 from phonia.components.checks import Problem, Survey
 from phonia.components.evidence import Grid
 from phonia.features.surveying import find_problems, survey_files
+from phonia.features.upkeep import using_cache
 from phonia.spec.branches import Branch
 from phonia.spec.loading import load_content
 from phonia.spec.merging import Overrides
@@ -66,6 +67,7 @@ class Checked:
         return Grid(["Class", "Subjects", "Cases", "Hours", "Female", "Male", "Age: median (range)"], rows)
 
 
+@using_cache()
 def check(path: str | os.PathLike[str], *, overrides: Overrides = ()) -> Checked:
     """Open every recording of a corpus, and run every installed check. Raises `InputError`.
 

@@ -13,6 +13,7 @@ from phonia.components.results import Run
 from phonia.errors import InputError
 from phonia.evidence.scoring import scores_of
 from phonia.features.extraction import Extractor
+from phonia.features.upkeep import using_cache
 from phonia.predictions.starting import already_met
 from phonia.predictions.storage import load
 from phonia.runs.folder import building, require_free, writing
@@ -28,6 +29,7 @@ MET = "trained-on"
 """The fold of a case whose subject or recording the model has learnt from."""
 
 
+@using_cache()
 def evaluate(
     model: str | os.PathLike[str],
     data: str | os.PathLike[str],

@@ -9,6 +9,7 @@ from phonia.cases.stages import stage_cohorts
 from phonia.components.results import Run
 from phonia.execution.choosing import executor_for
 from phonia.execution.executor import Executor
+from phonia.features.upkeep import using_cache
 from phonia.folds.groups import group_cases
 from phonia.folds.plan import check_sizes
 from phonia.spec.loading import SpecSource, load_spec
@@ -32,6 +33,7 @@ def validate(
     return cohort.spec
 
 
+@using_cache()
 def run(
     spec: SpecSource,
     data: str | os.PathLike[str] | None = None,
@@ -64,6 +66,7 @@ def run(
         return conduct(cohort, workspace, folder, executor)
 
 
+@using_cache()
 def deal_folds(
     spec: SpecSource,
     data: str | os.PathLike[str] | None = None,

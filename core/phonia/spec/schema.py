@@ -164,4 +164,5 @@ class Spec(Options):
         parts: list[Component] = [self.fusion, self.head, self.decision, *filter(None, [self.segments])]
         for branch in self.branches.values():
             parts += [*branch.input, *branch.augment, *branch.features, branch.encoder]
+            parts += [augmenter for copy in branch.copies for augmenter in copy]
         return parts

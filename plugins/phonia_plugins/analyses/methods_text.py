@@ -66,6 +66,8 @@ def _network(run: Run, spec: Spec) -> Iterator[str]:
         steps = f"{features}the encoder {named(branch.encoder)}"
         if run.training and branch.augment:
             steps += f", augmented in training by {listed(map(named, branch.augment))}"
+        for copy in branch.copies if run.training else ():
+            steps += f", with a training copy of each recording made by {listed(map(named, copy))}"
         if run.training and branch.dropout:
             steps += f", and was withheld in training with probability {branch.dropout:g}"
         alike.setdefault(steps, []).append(" with ".join(map(named, branch.input)))

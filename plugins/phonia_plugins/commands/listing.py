@@ -25,9 +25,13 @@ def list_(
         kind = written if written in kinds else _OTHER_SPELLINGS.get(written, written.removesuffix("s"))
         if kind not in kinds:
             named = [component for component in components if component.name == written]
-            if name is not None or len(named) != 1:
+            if name is not None or not named:
                 raise InputError(f"There is no kind '{written}'. {suggest(written, kinds)}")
-            kind, name = named[0].kind, written
+            for number, component in enumerate(named):
+                if number or (len(named) > 1 and issubclass(component, Recipe)):
+                    say(f"\nThe {component.kind} of that name:\n")
+                _describe(component)
+            return
     if kind is not None and name is not None:
         _describe(registry().entry(kind, name).component)
         return

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from phonia import Grid, InputError, in_python
-from phonia_plugins.commands.run import Data, Overrides, SpecName
+from phonia_plugins.commands.run import Data, Jobs, Overrides, Scheduler, SpecName
 from phonia_plugins.commands.terminal import say, show
 from phonia_plugins.sweeping import sweep as sweeping
 from phonia_plugins.sweeping.conclusion import headline
@@ -37,6 +37,8 @@ def sweep(
     aim: Annotated[
         str | None, typer.Option(metavar="METRIC", help="Chooses the winners. By default the spec's first.")
     ] = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Run variants of a recipe or spec on the same folds, score the search, and keep the best model."""
     table = sweeping.sweep(
@@ -48,6 +50,8 @@ def sweep(
         random=random,
         aim=aim,
         overrides=overrides or (),
+        jobs=jobs,
+        scheduler=scheduler,
     )
     summary = table.attrs["nested"]
     say("\n".join([*([headline(summary)] if summary["aim"] else []), *summary["notes"], ""]))

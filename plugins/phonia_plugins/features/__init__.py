@@ -1,6 +1,7 @@
 """Feature extractors."""
 
 from phonia import Component
+from phonia_plugins.features.centre import Centre
 from phonia_plugins.features.cqt import Cqt
 from phonia_plugins.features.deltas import Deltas
 from phonia_plugins.features.egg import ContactQuotients, EggMeasures, Wavegram
@@ -22,6 +23,7 @@ COMPONENTS: list[type[Component]] = [
     Statistics,
     Standardise,
     Rescale,
+    Centre,
     Noise,
     VoiceMeasures,
     Avqi,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Self
 
@@ -13,12 +14,16 @@ from phonia_plugins.heads.classifier import Classifier
 if TYPE_CHECKING:
     from torch import Tensor, nn
 
+FRAME_WEIGHT = 5
+"""Of the frames' loss beside the class's. Timed events say much more than one label does."""
+
 
 class Detector(Classifier):
-    """`classifier`, with a second output that gives each of the encoder's frames a kind of event, or none.
+    """Gives each of the encoder's frames a kind of event, or none, and finds the class from those.
 
     The frames learn from the data's timed events. A case without any teaches them only if it is healthy,
-    since its events may just not have been marked. In data without timed events this is a `classifier`.
+    since its events may just not have been marked. In data without timed events this is a `classifier`. Its
+    dense layers otherwise serve only where there are further branches, such as a record.
     """
 
     name = "detector"
@@ -41,14 +46,19 @@ class Detector(Classifier):
             return super().build(shape, task)
         if shape.frame_width is None:
             raise ValueError("needs the frames of exactly one branch. Without them, set `events: []`")
-        healthy = task.classes.index(task.healthy) if task.healthy else -1
-        return DetectorModule(self.dense(shape, task), shape.frame_width, self.finds, healthy)
+        beside = self.dense(shape, task) if len(shape.features) > 1 else None
+        return DetectorModule(shape.frame_width, self.finds, task, beside)
+
+    def worst_loss(self, task: Task) -> float:
+        return super().worst_loss(task) + (FRAME_WEIGHT * math.log(len(self.finds) + 2) if self.finds else 0)
 
     def loss(self, module: nn.Module, encoded: Encoded, targets: Targets) -> Tensor:
         from phonia_plugins.heads.detector_module import DetectorModule
 
         loss = super().loss(module, encoded, targets)
-        return loss + module.frame_loss(encoded, targets) if isinstance(module, DetectorModule) else loss
+        if isinstance(module, DetectorModule):
+            return loss + FRAME_WEIGHT * module.frame_loss(encoded, targets)
+        return loss
 
     def find_events(self, module: nn.Module, encoded: Encoded) -> list[list[Event]]:
         from phonia_plugins.heads.detector_module import DetectorModule

@@ -6,26 +6,52 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import cross_entropy, pad
 
-from phonia import Encoded, Event, Padded, Table, Targets
+from phonia import Encoded, Event, Padded, Table, Targets, Task
 
 THRESHOLD = 0.5
 """An event lasts while the kinds' probabilities add up to this."""
+SHORTEST = 1.25
+"""In hops. What is briefer is a flicker of one frame."""
+TOP_FRAMES = (2, 8)
+"""A short event shows in the best few frames, and a long or repeated one in more."""
+FLOOR = 0.003
+"""Of a pooled probability, before its logarithm."""
+GAIN = 10
+"""Lets the small layer from events to classes keep up with the encoder, at the same learning rate."""
 
 
 class DetectorModule(nn.Module):
-    """Gives the classes' scores. Its `frames` layer has an output for no event, and one for each kind."""
+    """Its `frames` layer has an output for nothing marked, one for each kind, and one for other marks.
 
-    def __init__(self, classes: nn.Module, width: int, kinds: Sequence[str], healthy: int) -> None:
+    The classes' scores come from those alone. On a few hundred patients, the wide pooled vector overfits.
+    """
+
+    def __init__(self, width: int, kinds: Sequence[str], task: Task, beside: nn.Module | None) -> None:
+        """`beside` adds scores from the pooled vector, for branches without frames."""
         super().__init__()
-        self.classes, self.frames = classes, nn.Linear(width, 1 + len(kinds))
-        self.kinds, self.healthy = kinds, healthy
+        self.frames, self.beside = nn.Linear(width, len(kinds) + 2), beside
+        self.classes = nn.Linear((len(TOP_FRAMES) + 1) * (len(kinds) + 3), len(task.classes))
+        for parameter in self.classes.parameters():
+            nn.init.normal_(parameter, std=1e-3)
+        self.kinds, self.healthy = kinds, task.classes.index(task.healthy) if task.healthy else -1
         self.rows = {Table.fold(kind): row for row, kind in enumerate(kinds, 1)}
 
     def forward(self, encoded: Encoded) -> Tensor:
-        scores: Tensor = self.classes(encoded)
-        return scores
+        scores, _ = self._scores(encoded)
+        shares, mask = scores.values.softmax(1), scores.mask()
+        shares = torch.cat([shares, 1 - shares[:, :1]], 1)
+        lengths = torch.ones_like(shares[:, :1]).sum(2) if mask is None else mask.sum(1, keepdim=True)
+        shares = pad(shares if mask is None else shares.where(mask[:, None], 0), (0, max(TOP_FRAMES)))
+        best = shares.topk(max(TOP_FRAMES)).values
+        means = [best[..., :count].sum(2) / lengths.clamp(max=count) for count in TOP_FRAMES]
+        pooled = (
+            torch.cat([*means, shares.sum(2) / lengths], 1) + FLOOR
+        ).log() / 2 + 1.5  # about -1.5 to 1.5
+        with torch.autocast(pooled.device.type, enabled=False):
+            classes: Tensor = GAIN * self.classes(pooled)
+        return classes if self.beside is None else classes + self.beside(encoded)
 
     def frame_loss(self, encoded: Encoded, targets: Targets) -> Tensor:
         """Each item's mean cross-entropy over its frames."""
@@ -38,11 +64,12 @@ class DetectorModule(nn.Module):
         return means * (marked | (targets.labels == self.healthy))
 
     def shares(self, events: Sequence[Event], frames: int, hop: float) -> NDArray[np.float32]:
-        """(1 + kinds, frames): how much of each frame has no event, and each kind."""
-        shares, starts = np.zeros((1 + len(self.kinds), frames), np.float32), np.arange(frames)
+        """(2 + kinds, frames): how much of each frame belongs to each output."""
+        shares, starts = np.zeros((2 + len(self.kinds), frames), np.float32), np.arange(frames)
         for event in events:
-            if row := self.rows.get(Table.fold(event.label)):
-                shares[row] += (event.end / hop - starts).clip(0, 1) - (event.start / hop - starts).clip(0, 1)
+            row = self.rows.get(Table.fold(event.label), -1)
+            shares[row] += (event.end / hop - starts).clip(0, 1) - (event.start / hop - starts).clip(0, 1)
+        shares[-1] = shares[-1].clip(max=1 - shares[:-1].sum(0)).clip(0)  # a wheeze inside a marked breath
         shares /= np.maximum(shares.sum(0), 1)
         shares[0] = np.maximum(1 - shares.sum(0), 0)
         return shares
@@ -50,7 +77,7 @@ class DetectorModule(nn.Module):
     def events(self, encoded: Encoded) -> list[list[Event]]:
         """Each item's events."""
         scores, hop = self._scores(encoded)
-        return [events_in(item.softmax(0).cpu().numpy()[1:], self.kinds, hop) for item in scores.items()]
+        return [events_in(item.softmax(0).cpu().numpy()[1:-1], self.kinds, hop) for item in scores.items()]
 
     def _scores(self, encoded: Encoded) -> tuple[Padded, float]:
         assert encoded.frames is not None
@@ -69,4 +96,4 @@ def events_in(probabilities: NDArray[np.float32], kinds: Sequence[str], hop: flo
     for (first, last), (start, end) in zip(turns.reshape(-1, 2), times.reshape(-1, 2).tolist(), strict=True):
         means = probabilities[:, first:last].mean(1)
         events.append(Event(start, end, kinds[means.argmax()], min(float(means.sum()), 1)))
-    return events
+    return [event for event in events if event.end - event.start >= SHORTEST * hop]

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from phonia import Case, InputError, gather_cases, load_spec, suggest
+from phonia import Case, InputError, gather_cases, load_spec, suggest, using_cache
 from phonia_plugins.measuring.folder import earlier_pages
 from phonia_plugins.measuring.groups import grouping
 from phonia_plugins.measuring.intervals import intervals_of
@@ -30,6 +30,7 @@ _PARTS = {
 _TRACKERS = {"praat": "Praat's autocorrelation", "pyin": "pYIN"}
 
 
+@using_cache()
 def measure(
     inputs: Place | Iterable[Place],
     *,

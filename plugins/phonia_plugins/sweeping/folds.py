@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-import phonia
 from phonia import Progress
-from phonia_plugins.sweeping.trials import Source, Trial, blaming
+from phonia_plugins.sweeping.trials import Trial, blaming
 
 if TYPE_CHECKING:
     import pandas as pd
 
+Deal = Callable[..., "pd.DataFrame"]
+"""`phonia.deal_folds`, with all but the overrides."""
 _NOT_IN_FOLDS = {"seed", "fusion", "training"}
 
 
@@ -32,7 +33,7 @@ class SharedFolds:
         return own.assign(fold=own[keys].merge(self.table, "left", on=keys)["fold"].to_numpy())
 
 
-def share_folds(trials: Sequence[Trial], source: Source, seed: int) -> list[SharedFolds]:
+def share_folds(trials: Sequence[Trial], deal: Deal, seed: int) -> list[SharedFolds]:
     """Only other data, or another `evaluation`, gives a trial other folds. Computes all the features."""
     dealt: dict[str, pd.DataFrame] = {}
     alike: dict[object, dict[Trial, pd.DataFrame]] = {}
@@ -41,7 +42,7 @@ def share_folds(trials: Sequence[Trial], source: Source, seed: int) -> list[Shar
             spec = trial.spec
             if (key := spec.model_dump_json(exclude=_NOT_IN_FOLDS)) not in dealt:
                 with blaming(trial.variant):
-                    dealt[key] = phonia.deal_folds(source, overrides=[*trial.overrides, f"seed={seed}"])
+                    dealt[key] = deal(overrides=[*trial.overrides, f"seed={seed}"])
             has_test_split = "test" in set(dealt[key]["fold"])
             alike.setdefault((spec.data, spec.evaluation.model_dump_json(), has_test_split), {})[trial] = (
                 dealt[key]

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import phonia
-from phonia import InputError, write_table
+from phonia import InputError, using_cache, write_table
 from phonia_plugins.commands.outputs import require_replaceable
 from phonia_plugins.sweeping import nested
 from phonia_plugins.sweeping.choosing import ranking_metrics
@@ -23,7 +23,8 @@ from phonia_plugins.sweeping.folder import (
     working_in,
     writing,
 )
-from phonia_plugins.sweeping.folds import SharedFolds, share_folds
+from phonia_plugins.sweeping.folds import Deal, SharedFolds, share_folds
+from phonia_plugins.sweeping.running import run_trials
 from phonia_plugins.sweeping.table import FIRST_COLUMNS, LAST_COLUMNS, results
 from phonia_plugins.sweeping.trials import PREDICTIONS, Source, Trial, blaming, checked
 from phonia_plugins.sweeping.variants import Overrides, as_arguments, variants_of
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+@using_cache()
 def sweep(
     spec: Source,
     data: str | os.PathLike[str] | None = None,
@@ -42,6 +44,8 @@ def sweep(
     random: int | None = None,
     aim: str | None = None,
     overrides: Overrides = (),
+    jobs: int | None = None,
+    scheduler: str | None = None,
 ) -> pd.DataFrame:
     """Run variants of a spec on the same folds, and return `sweep.csv`. Raises `InputError` before training.
 
@@ -57,6 +61,8 @@ def sweep(
         random: Draw this many combinations instead. The grid may then hold ranges, as `"log(1e-4, 1e-2)"`.
         aim: The metric that chooses the winners. By default the spec's first.
         overrides: Changes for every variant, which come before its own.
+        jobs: As in `phonia.run`.
+        scheduler: As in `phonia.run`.
     """
     folder = Path(out).expanduser().resolve()
     shared = as_arguments(overrides) + as_arguments({} if data is None else {"data": data})
@@ -70,31 +76,16 @@ def sweep(
         require_replaceable(folder / PREDICTIONS, nested.FIRST_COLUMNS, nested.LAST_COLUMNS)
         make_way_for_model(folder, trials)
         require_same_specs(folder, trials)
-        on_folds = _write_folds(share_folds(trials, spec, base.seed), spec, folder)
-        table = results(trials, _run_trials(trials, spec, on_folds, folder))
+        deal = partial(phonia.deal_folds, spec, jobs=jobs, scheduler=scheduler)
+        on_folds = _write_folds(share_folds(trials, deal, base.seed), deal, folder)
+        table = results(trials, run_trials(spec, {t: on_folds[t] for t in trials}, folder, jobs, scheduler))
         write_table(table, folder / TABLE)
         with writing(folder):
             table.attrs["nested"] = conclude(trials, metrics, folder)
     return table
 
 
-def _run_trials(
-    trials: Sequence[Trial], spec: Source, on_folds: Mapping[Trial, list[str]], out: Path
-) -> dict[Trial, str]:
-    """Run those that are not finished. Returns why each one that failed did."""
-    faults: dict[Trial, str] = {}
-    for number, trial in enumerate(trials, 1):
-        if not is_finished(trial.folder):
-            write_table(results(trials, faults), out / TABLE)
-            print(f"Variant {number} of {len(trials)}: {trial.folder.name}", file=sys.stderr)
-            try:
-                phonia.run(spec, out=trial.folder, overrides=on_folds[trial])
-            except InputError as error:  # such as a learning rate at which training diverges
-                faults[trial] = str(error)
-    return faults
-
-
-def _write_folds(sets: Sequence[SharedFolds], spec: Source, out: Path) -> dict[Trial, list[str]]:
+def _write_folds(sets: Sequence[SharedFolds], deal: Deal, out: Path) -> dict[Trial, list[str]]:
     """Returns each trial's overrides, with its file of folds."""
     for folds in sets:
         for trial in folds.alone:
@@ -109,5 +100,5 @@ def _write_folds(sets: Sequence[SharedFolds], spec: Source, out: Path) -> dict[T
             on_folds[trial] = [*trial.overrides, *as_arguments({"evaluation.folds": file})]
             if not (is_finished(trial.folder) or alone.equals(folds.of(trial))):
                 with blaming(trial.variant):  # its few cases of a class may all lie in one of these folds
-                    phonia.deal_folds(spec, overrides=on_folds[trial])
+                    deal(overrides=on_folds[trial])
     return on_folds

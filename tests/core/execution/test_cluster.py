@@ -69,6 +69,14 @@ def test_a_path_that_workers_cannot_see_is_named(cluster, tmp_path):
         executor.ask(int)
 
 
+def test_a_sweeps_trials_go_to_the_workers(cluster, tones, tmp_path, monkeypatch):
+    options = {"grid": {"seed": [0, 1, 2, 3]}, "overrides": {"training.epochs": 1}}
+    here = phonia.sweep(tiny(), tones, out=tmp_path / "here", **options)
+    monkeypatch.setattr("phonia.runs.experiment.conduct", None)
+    there = phonia.sweep(tiny(), tones, out=tmp_path / "there", scheduler=cluster.address, **options)
+    assert there.equals(here)
+
+
 def test_a_worker_can_be_killed_midway(cluster, local, tones, tmp_path):
     with ThreadPoolExecutor(1) as pool:
         run = pool.submit(phonia.run, SPEC, tones, out=tmp_path, overrides=LONGER, scheduler=cluster.address)
@@ -81,7 +89,8 @@ def test_a_worker_can_be_killed_midway(cluster, local, tones, tmp_path):
 
 def test_an_address_where_nothing_answers_is_named(tones, tmp_path, monkeypatch, cli):
     monkeypatch.setattr("phonia.execution.cluster.CONNECT_WITHIN_S", 0.3)
-    with socket.create_server(("127.0.0.1", 0)) as mute:
+    with socket.socket() as mute:
+        mute.bind(("127.0.0.1", 0))  # ours, and not listening
         address = f"tcp://127.0.0.1:{mute.getsockname()[1]}"
         result = cli("run", "demo", "--data", tones, "--out", tmp_path / "run", "--scheduler", address)
     assert (result.status, f"no Dask scheduler answers at '{address}'" in result.err) == (2, True)

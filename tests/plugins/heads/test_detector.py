@@ -20,8 +20,8 @@ def module():
 
 
 def test_a_frame_is_shared_by_the_events_that_cover_it():
-    events = [Event(0.05, 0.3, "wheeze"), Event(0.2, 0.3, "Crackle"), Event(0, 0.4, "Normal")]
-    expected = [[0.5, 0, 0, 1], [0, 0, 0.5, 0], [0.5, 1, 0.5, 0]]
+    events = [Event(0.05, 0.3, "wheeze"), Event(0.2, 0.3, "Crackle"), Event(0, 0.35, "Normal")]
+    expected = [[0, 0, 0, 0.5], [0, 0, 0.5, 0], [0.5, 1, 0.5, 0], [0.5, 0, 0, 0.5]]
     assert module().shares(events, 4, 0.1) == pytest.approx(np.array(expected), abs=1e-6)
 
 
@@ -31,13 +31,13 @@ def test_a_case_without_events_teaches_the_frames_only_if_it_is_healthy():
     torch.nn.init.zeros_(head.frames.bias)
     encoded = Encoded(torch.zeros(3, 4), Padded(torch.ones(3, 3, 5), torch.tensor([5, 2, 4])), 0.1)
     targets = Targets(torch.tensor([0, 1, 0]), [[], [], [Event(0, 0.2, "Wheeze")]])
-    assert head.frame_loss(encoded, targets).tolist() == pytest.approx([0, math.log(3), math.log(3)])
+    assert head.frame_loss(encoded, targets).tolist() == pytest.approx([0, math.log(4), math.log(4)])
 
 
-def test_an_event_ends_where_its_probability_crosses_a_half():
-    probabilities = np.array([[0.9, 0.1, 0.0, 0.1, 0.1, 0.0], [0.0, 0.0, 0.2, 0.7, 0.9, 0.0]])
+def test_an_event_ends_where_its_probability_crosses_a_half_and_a_flicker_is_none():
+    probabilities = np.array([[0.9, 0.9, 0.1, 0, 0.1, 0.1, 0, 0.9, 0], [0, 0, 0, 0.2, 0.7, 0.9, 0, 0, 0]])
     found = [(e.start, e.end, e.label, e.probability) for e in events_in(probabilities, KINDS, 0.1)]
-    assert found == [pytest.approx((0, 0.1, "Crackle", 0.9)), pytest.approx((0.3, 0.5, "Wheeze", 0.9))]
+    assert found == [pytest.approx((0, 0.2, "Crackle", 0.9)), pytest.approx((0.4, 0.6, "Wheeze", 0.9))]
 
 
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=20))

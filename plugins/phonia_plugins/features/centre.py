@@ -1,0 +1,32 @@
+"""Take away what stays the same throughout a recording."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from phonia import FeatureShape, TorchFeature
+
+if TYPE_CHECKING:
+    from torch import nn
+
+
+class Centre(TorchFeature):
+    """Subtracts from each row its mean over the recording.
+
+    On a spectrum in dB, that removes the gain and the microphone's or stethoscope's frequency response. It
+    also removes a sound that lasts all the while, so it does not suit a single event or a sustained vowel.
+    """
+
+    name = "centre"
+    reads = "frames"
+    replaces_sources = True
+
+    def output_shape(self, *sources: FeatureShape) -> FeatureShape:
+        (source,) = sources
+        source.require("frames")
+        return source
+
+    def build(self, *sources: FeatureShape) -> nn.Module:
+        from phonia_plugins.features.centre_module import Centred
+
+        return Centred()
