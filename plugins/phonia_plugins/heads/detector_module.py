@@ -57,8 +57,11 @@ class DetectorModule(nn.Module):
         """Each item's mean cross-entropy over its frames."""
         scores, hop = self._scores(encoded)
         shares = np.stack([self.shares(events, scores.values.shape[-1], hop) for events in targets.events])
-        marked = targets.labels.new_tensor([bool(events) for events in targets.events]).bool()
-        losses = cross_entropy(scores.values, torch.from_numpy(shares).to(marked.device), reduction="none")
+        wanted, marked = (
+            torch.from_numpy(each).to(targets.labels.device, non_blocking=True)  # a GPU need not wait
+            for each in (shares, np.array([bool(events) for events in targets.events]))
+        )
+        losses = cross_entropy(scores.values, wanted, reduction="none")
         mask = scores.mask()
         means = losses.mean(1) if mask is None else losses.where(mask, 0).sum(1) / mask.sum(1)
         return means * (marked | (targets.labels == self.healthy))
