@@ -2,8 +2,11 @@
 
 import gc
 import io
+import os
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from importlib.metadata import version
 from typing import Annotated
 
@@ -11,6 +14,9 @@ import typer
 
 from phonia.components.registry import registry
 from phonia.errors import InputError
+
+_INTERRUPTED = 130  # typer's exit status after Ctrl-C
+_GRACE_S = 0.5
 
 
 def _show_version(asked: bool) -> None:
@@ -30,6 +36,29 @@ def _options(
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. A fault in the user's input gives one message and exit status 2."""
+    with _as_whole_process() if arguments is None else nullcontext():
+        _run(arguments)
+
+
+@contextmanager
+def _as_whole_process() -> Iterator[None]:
+    """Start and end quickly, in ways that would be rude within someone else's program."""
+    # A full collection walks all that torch and scipy have imported, and frees next to nothing.
+    gc.set_threshold(10_000, 10, 10)
+    try:
+        yield
+    except SystemExit as ending:
+        if ending.code == _INTERRUPTED:  # Python would wait for a thread that is busy with a recording
+            sys.stdout.flush()
+            deadline = threading.Timer(_GRACE_S, os._exit, [_INTERRUPTED])
+            deadline.daemon = True
+            deadline.start()
+        raise
+    finally:
+        gc.freeze()  # spares the collections at exit
+
+
+def _run(arguments: Sequence[str] | None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a Windows pipe cannot hold every label
             stream.reconfigure(errors="backslashreplace")
@@ -41,11 +70,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    if arguments is None:  # this is the whole process, and what it imports now lives as long as it does
-        gc.disable()
-        registry()
-        gc.freeze()
-        gc.enable()
     for command in registry().commands:
         app.command(command.__name__.removesuffix("_").replace("_", "-"))(command)
     for problem in registry().problems:
