@@ -42,9 +42,12 @@ class Local(Executor):
         )
 
     def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+        from threadpoolctl import threadpool_limits
+
         pool = ThreadPoolExecutor(min(self._jobs or MOST_THREADS, cores(), MOST_THREADS))
         try:
-            with _torch_threads(1):  # small files gain more from a thread each than from torch's own
+            # Small files gain more from a thread each than from a library's own, which spin as they wait.
+            with _torch_threads(1), threadpool_limits(1, "blas"):
                 yield from pool.map(work, items)
         except KeyboardInterrupt:
             pool.shutdown(wait=False, cancel_futures=True)

@@ -6,10 +6,12 @@ import threading
 import psutil
 import pytest
 import yaml
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import phonia
 from cohorts import tiny
 from phonia import InputError
+from phonia.execution.local import Local
 from processes import alive, start, wait_until
 
 
@@ -95,3 +97,12 @@ def test_runs_side_by_side_on_one_cold_cache_give_a_lone_runs_results(tones, tmp
     assert [(process.communicate(), process.wait())[1] for process in runs] == [0, 0]
     for name in ("predictions.csv", "model/weights.safetensors"):
         assert len({(tmp_path / run / name).read_bytes() for run in ("lone", "1", "2")}) == 1
+
+
+def test_threads_that_share_out_files_get_one_blas_thread_each():
+    def blas_threads(_):
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    with threadpool_limits(2, "blas"):
+        assert list(Local().map(blas_threads, [0])) == [{1}]
+        assert blas_threads(0) == {2}
