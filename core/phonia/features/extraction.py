@@ -46,6 +46,8 @@ class Extractor:
     executor: Executor = field(default_factory=Local)
     mapped: bool = False
     """Leave all but vectors in the cache. They can be read while the caller is `using_cache`."""
+    traced: bool = True
+    """Give each example its `traces`."""
 
     def examples(
         self, cases: Sequence[Case], chains: Mapping[str, Chain], degraded: Mapping[Node, Degradation] = {}
@@ -56,7 +58,7 @@ class Extractor:
         keys |= {node: digest(keys[node], how.key) for node, how in degraded.items()}
         if any(isinstance(node.step, TorchFeature) for node in nodes):
             import torch  # noqa: F401 - so that the executor can share out its threads
-        task = _Task(chains, keys, degraded, self.device, self.mapped, Cache(), FileKeys())
+        task = _Task(chains, keys, degraded, self.device, self.mapped, self.traced, Cache(), FileKeys())
         examples = []
         with Progress("Making training copies" if degraded else "Reading recordings", len(cases)) as progress:
             for example in self.executor.map(task, cases):
@@ -79,9 +81,15 @@ class Extractor:
 
 
 @using_cache()
-def compute_features(cases: Sequence[Case], pipelines: Mapping[str, Pipeline]) -> list[Example]:
-    """Each case's features by pipeline and step, as a run computes them, before any fitted step."""
-    return Extractor().examples(cases, {name: pipeline.chain() for name, pipeline in pipelines.items()})
+def compute_features(
+    cases: Sequence[Case], pipelines: Mapping[str, Pipeline], *, traces: bool = False
+) -> list[Example]:
+    """Each case's features by pipeline and step, as a run computes them, before any fitted step.
+
+    With `traces`, also each recording's facts and fingerprint, which take about as long as a log-mel.
+    """
+    chains = {name: pipeline.chain() for name, pipeline in pipelines.items()}
+    return Extractor(traced=traces).examples(cases, chains)
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +101,7 @@ class _Task:
     degraded: Mapping[Node, Degradation]
     device: str
     mapped: bool
+    traced: bool
     cache: Cache
     files: FileKeys
 
@@ -109,6 +118,7 @@ class _Extraction:
         self.computed: dict[str, Signal] = {}
         self.faults: dict[str, str] = {}
         self.traces: list[Trace] = []
+        self.heard_a_recording = False
         self.lost_a_recording = False
 
     def example(self, chains: Mapping[str, Chain]) -> Example:
@@ -119,7 +129,7 @@ class _Extraction:
         signals = {name: made for name, chain in chains.items() if (made := self.branch(name, chain))}
         reason = "; ".join(f"{name}: {why}" if len(chains) > 1 else why for name, why in self.faults.items())
         # A record alone must not stand in for recordings that were made and turned out unusable.
-        if not signals or (self.lost_a_recording and not self.traces):
+        if not signals or (self.lost_a_recording and not self.heard_a_recording):
             absent = (
                 getattr(m, "recording", None) or m.name for n, m in inputs.items() if n not in self.sources
             )
@@ -128,14 +138,15 @@ class _Extraction:
 
     def branch(self, name: str, chain: Chain) -> dict[str, Signal]:
         """The branch's signals, or none. A vector that cannot be had is unknown, if another one can."""
-        made, traces = {}, []
+        made, traces, heard = {}, [], False
         kept = chain.kept_after(Phase.ONCE)
         for node in (n for n in kept if all(root in self.sources for root in n.roots)):
             recorded = [root for root in node.roots if isinstance(self.sources[root], Recording)]
             try:
-                traced = [self.trace(root) for root in recorded]
+                traced = [self.trace(root) for root in recorded if self.task.traced]
                 made[node.name] = self.kept(node)
                 traces += traced
+                heard |= bool(recorded)
             except Unusable as error:
                 self.faults.setdefault(name, str(error))
                 self.lost_a_recording |= bool(recorded)
@@ -143,6 +154,7 @@ class _Extraction:
         if not made or not all(node.shape.form == "vector" and node.step.follow_up() for node in lacking):
             return {}
         self.traces += traces
+        self.heard_a_recording |= heard
         return made | {n.name: Signal(np.full(n.shape.channels, np.nan, np.float32)) for n in lacking}
 
     def trace(self, node: Node) -> Trace:

@@ -58,7 +58,8 @@ def _worded(reason: str) -> str:
 def read(takes: Sequence[Take], plan: Plan) -> list[Readings]:
     """Each take's duration and measures."""
     readings = []
-    for take, example in zip(takes, compute_features([t.case() for t in takes], plan.pipelines), strict=True):
+    examples = compute_features([take.case() for take in takes], plan.pipelines, traces=True)
+    for take, example in zip(takes, examples, strict=True):
         readings.append(found := Readings())
         if example.traces:
             found.values["duration_s"] = round(example.traces[0].facts["duration_s"], 6)

@@ -62,3 +62,13 @@ def test_overlapping_stretches_of_a_file_are_copies_and_separate_ones_are_not(tm
     file = write_tone(tmp_path / "a.wav", 400, seconds=4)
     stretches = [(0, 1), (1, 2), (1.5, 2.5), (3, None)]
     assert find_copies(examples(*(Recording(file, start=s, end=e) for s, e in stretches))) == [[1, 2]]
+
+
+def test_features_alone_are_the_same_and_cost_no_trace(tmp_path, cache):
+    cases = [Case("a", "a", recordings=(Recording(write_tone(tmp_path / "a.wav", 400)),))]
+    branches = phonia.load_spec(tiny()).branches
+    (plain,) = phonia.compute_features(cases, branches)
+    assert (plain.traces, len(list(cache.rglob("*.safetensors")))) == ((), 1)
+    (traced,) = phonia.compute_features(cases, branches, traces=True)
+    assert traced.traces[0].facts["duration_s"] > 0
+    np.testing.assert_array_equal(*(e.signals["voice"]["log-mel"].values for e in (plain, traced)))
