@@ -10,6 +10,7 @@ import numpy as np
 
 from phonia_plugins.features.voice.pitch import NO_VOICE, PitchFeature, Track
 from phonia_plugins.features.voice.praat import Floats, Undefined, call
+from phonia_plugins.features.voice.resampling import resampled
 from phonia_plugins.features.voice.tremor import Tremor, tremor
 from phonia_plugins.features.voice.vector import defined, once
 
@@ -85,7 +86,8 @@ class Analysis:
         ceiling = min(self.formant_ceiling_hz, self.sound.sampling_frequency / 2)
         # A narrower band holds fewer formants. Praat counts in halves.
         count = round(10 * ceiling / self.formant_ceiling_hz) / 2
-        return call(self.sound, "To Formant (burg)", 0.01, count, ceiling, 0.025, 50)
+        narrow = resampled(self.sound, 2 * ceiling)  # as Praat would first, but sooner
+        return call(narrow, "To Formant (burg)", 0.01, count, ceiling, 0.025, 50)
 
     def formant(self, number: int) -> float:
         row = call(self.formants(), "To Matrix", number)

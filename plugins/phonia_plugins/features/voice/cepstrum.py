@@ -12,7 +12,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from phonia_plugins.features.voice.praat import Floats, Undefined, call
+from phonia_plugins.features.voice.praat import Floats, Undefined
+from phonia_plugins.features.voice.resampling import resampled
 
 if TYPE_CHECKING:
     from parselmouth import Sound
@@ -37,7 +38,7 @@ def cpps(sound: Sound) -> float:
     duration: float = sound.n_samples * sound.dx
     if duration < WINDOW_S:
         raise Undefined(f"shorter than {WINDOW_S} s")
-    narrow = call(sound, "Resample", RATE, 50)
+    narrow = resampled(sound, RATE)
     samples = narrow.values[0]
     samples[1:] -= PRE_EMPHASIS * samples[:-1]
     frames = sliding_window_view(np.pad(samples, 1), _FRAME)
