@@ -41,12 +41,13 @@ class Reader:
     def __init__(self, cache: Cache, files: FileKeys) -> None:
         self._cache, self._files = cache, files
         self._loaded: dict[str, Signal] = {}
+        self._found: dict[tuple[type[Modality], Recording], list[Path]] = {}
 
     def key(self, modality: Modality, source: Source) -> str:
         """The cache key of a source as the modality loads it."""
         if not isinstance(source, Recording):
             return digest(code_key(type(modality)), dict(source))
-        files = [self._files.of(path) for path in _paths(modality, source)]
+        files = [self._files.of(path) for path in self._paths(modality, source)]
         return digest(code_key(type(modality)), files, source.start, source.end, source.channel)
 
     def load(self, modality: Modality, source: Source) -> Signal:
@@ -54,7 +55,7 @@ class Reader:
         key = self.key(modality, source)
         if key not in self._loaded:
             signal = modality.load(source)
-            for path in _paths(modality, source) if isinstance(source, Recording) else ():
+            for path in self._paths(modality, source) if isinstance(source, Recording) else ():
                 self._files.require_unchanged(path)
             self._loaded[key] = signal
         return self._loaded[key]
@@ -65,9 +66,17 @@ class Reader:
         if (entry := self._cache.get(key)) is None:
             entry = _learn(modality, self.load(modality, recording))
             self._cache.put(key, *entry)
-        files = [self._files.of(path) for path in _paths(modality, recording)]  # headers alone may be equal
+        # Headers alone may be equal.
+        files = [self._files.of(path) for path in self._paths(modality, recording)]
         file, (printed, about) = digest(files) if files[1:] else files[0], entry
         return Trace(recording, file, about["samples"], about["facts"], printed.tobytes())
+
+    def _paths(self, modality: Modality, recording: Recording) -> list[Path]:
+        """Remembered, since finding a file's companions may mean parsing it."""
+        if (key := (type(modality), recording)) not in self._found:
+            found = modality.companions(recording.path) if isinstance(modality, RecordingModality) else ()
+            self._found[key] = list(dict.fromkeys((recording.path, *recording.companions, *found)))
+        return self._found[key]
 
 
 def _learn(modality: Modality, signal: Signal) -> Entry:
@@ -80,8 +89,3 @@ def _learn(modality: Modality, signal: Signal) -> Entry:
         "facts": {name: float(value) for name, value in facts.items() if math.isfinite(value)},
     }
     return np.frombuffer(printed, np.uint8), about
-
-
-def _paths(modality: Modality, recording: Recording) -> list[Path]:
-    found = modality.companions(recording.path) if isinstance(modality, RecordingModality) else ()
-    return list(dict.fromkeys((recording.path, *recording.companions, *found)))

@@ -18,12 +18,12 @@ class EmbeddingMap(Analysis):
     name = "embedding"
 
     def section(self, run: Run) -> Section | None:
-        from matplotlib.figure import Figure
-        from sklearn.manifold import TSNE
-
         first = autoencoder_stage(run)
         if first is None or len(run.task.classes) > MOST_CLASSES:
             return None
+        from matplotlib.figure import Figure
+        from sklearn.manifold import TSNE
+
         stages = [first] if first is run.stages[-1] else [first, run.stages[-1]]
         fold, count = Counter(np.asarray(first.cases.folds).tolist()).most_common(1)[0]
         figure = Figure((1.5 + 3.5 * len(stages), 3.6))
