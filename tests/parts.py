@@ -19,7 +19,7 @@ from phonia import (
 class Centre(FeatureExtractor):
     """Takes the training cases' mean away."""
 
-    name = "centre"
+    name = "less-mean"
     replaces_sources = True
 
     @property

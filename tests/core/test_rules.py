@@ -22,7 +22,7 @@ from phonia.features.extraction import Extractor
 from phonia.features.keys import code_key
 
 LEARNS_IN_EVERY_WAY = [
-    "branches.voice.features=[{use: log-mel, bands: 16}, {use: centre, of: log-mel}]",
+    "branches.voice.features=[{use: log-mel, bands: 16}, {use: less-mean, of: log-mel}]",
     "branches.voice.augment=[spec-augment]",
     "head.balance=oversample",
     "decision={use: calibrated, aim: accuracy}",

@@ -57,8 +57,7 @@ def write(path):
 def put(name, age=0):
     cache = Cache()
     cache.put(digest(name), np.zeros(10, np.float32), {})
-    path = cache._path(digest(name))
-    note_added(cache.folder, path.stat().st_size)
+    path = cache.path(digest(name))
     return aged(path, age) if age else path
 
 

@@ -75,7 +75,7 @@ def test_a_run_killed_while_its_files_move_out_is_completed(finished, tones, tmp
     (workspace / "spec.yaml").rename(tmp_path / "spec.yaml")
     with pytest.raises(InputError, match="holds a finished run"):
         phonia.run(tiny(), tones, out=tmp_path)
-    assert {path.name for path in tmp_path.iterdir()} == set(folder.CONTENTS) - {"extras.csv"}
+    assert {path.name for path in tmp_path.iterdir()} == set(folder.CONTENTS) - {"extras.csv", "events.csv"}
 
 
 def test_users_text_stays_text_in_the_tables_and_the_report(rows, tmp_path):

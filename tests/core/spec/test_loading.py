@@ -138,9 +138,9 @@ def test_a_step_is_computed_as_often_as_what_it_depends_on(install):
         spec = load_spec(tiny(), [f"{VOICE}.features={features}", f"{VOICE}.augment={augment}"])
         return [node.phase for node in spec.branches["voice"].chain().nodes[1:]]
 
-    chain = "[mfcc, {use: centre, of: mfcc}, {use: deltas, of: centre}, {use: gains, of: deltas}]"
+    chain = "[mfcc, {use: less-mean, of: mfcc}, {use: deltas, of: less-mean}, {use: gains, of: deltas}]"
     assert phases(chain) == [Phase.ONCE, Phase.PER_FOLD, Phase.PER_FOLD, Phase.PER_BATCH]
     assert phases("[mfcc]", "[spec-augment]") == [Phase.ONCE]
     assert phases("[mfcc]", "[hiss]") == [Phase.PER_BATCH]
-    with pytest.raises(InputError, match="centre: cannot run on batches"):
+    with pytest.raises(InputError, match="less-mean: cannot run on batches"):
         phases(chain, "[hiss]")

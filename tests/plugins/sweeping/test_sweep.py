@@ -31,9 +31,9 @@ def trained(monkeypatch):
     """The folders of the runs that were started."""
     started, run = [], phonia.run
 
-    def spy(spec, *, out, overrides):
+    def spy(spec, *, out, **rest):
         started.append(out.name)
-        return run(spec, out=out, overrides=overrides)
+        return run(spec, out=out, **rest)
 
     monkeypatch.setattr(phonia, "run", spy)
     return started
