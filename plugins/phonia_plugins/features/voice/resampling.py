@@ -79,6 +79,5 @@ def _sinc(past: float, depth: int) -> Floats:
 
 def _cubic(t: float) -> Floats:
     """Catmull and Rom's weights."""
-    return (
-        np.array([-t * (1 - t) ** 2, 2 - t * t * (5 - 3 * t), t * (1 + t * (4 - 3 * t)), t * t * (t - 1)]) / 2
-    )
+    doubled = [-t * (1 - t) ** 2, 2 - t * t * (5 - 3 * t), t * (1 + t * (4 - 3 * t)), t * t * (t - 1)]
+    return np.array([weight / 2 for weight in doubled])
