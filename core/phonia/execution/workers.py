@@ -25,6 +25,7 @@ class Worker:
         from loky import ProcessPoolExecutor
 
         limits = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), str(threads))
+        limits["LOKY_MAX_MEMORY_LEAK_SIZE"] = "1e15"  # or it restarts a worker that has grown by 300 MB
         self._stopped = False
         self._pool = ProcessPoolExecutor(
             1, timeout=idle_s, env=limits, initializer=_serve, initargs=(os.getpid(),)

@@ -2,6 +2,7 @@ import os
 import signal
 import sys
 import threading
+import time
 
 import psutil
 import pytest
@@ -40,6 +41,22 @@ def test_jobs_run_side_by_side_and_leave_no_worker(tmp_path):
     results = run(together(tmp_path, lambda: None))
     assert results[0] == os.getpid() != results[1]
     assert not psutil.pid_exists(results[1])
+
+
+def test_a_worker_that_grows_takes_further_jobs(tmp_path):
+    parent, held = os.getpid(), []
+
+    def work(number):
+        if os.getpid() == parent:
+            wait_until((tmp_path / "3").exists, 60)
+        else:
+            held.append(b"1" * 200_000_000)
+            time.sleep(0.6)  # loky looks at a worker's memory once a second
+            (tmp_path / str(number)).touch()
+        return os.getpid()
+
+    results = run(work, 4)
+    assert results[1] == results[2] == results[3] != parent
 
 
 def test_the_job_of_a_worker_that_dies_is_done_here(tmp_path):
