@@ -59,6 +59,8 @@ class Registry:
         self.entries: list[Entry] = []
         self.commands: list[Callable[..., None]] = []
         self.problems: list[str] = []
+        self.from_entry_points = 0
+        """How many of the entries another process finds too. A script has added the rest."""
 
     def add(self, package: str, load: Callable[[], object]) -> None:
         """Register the plugin that `load` returns."""
@@ -113,6 +115,7 @@ def registry() -> Registry:
     installed = Registry()
     for point in entry_points(group="phonia"):
         installed.add(point.dist.name if point.dist else point.name, point.load)
+    installed.from_entry_points = len(installed.entries)
     return installed
 
 

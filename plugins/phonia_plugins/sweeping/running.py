@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import phonia
-from phonia import InputError, executor_for, write_table
+from phonia import InputError, executor_for, registry, write_table
 from phonia_plugins.sweeping.folder import TABLE, is_finished
 from phonia_plugins.sweeping.table import results
 from phonia_plugins.sweeping.trials import Source, Trial
@@ -30,8 +30,10 @@ def run_trials(
         print(f"Variant {trials.index(left[task]) + 1} of {len(trials)}: {task[0].name}", file=sys.stderr)
 
     write_table(results(trials, faults), out / TABLE)
+    # A trial names its components, so a worker would not find a script's own. A fold takes them along.
+    can_travel = len(registry().entries) == registry().from_entry_points
     with executor_for(jobs, scheduler, [out, *{trial.spec.data or out for trial in trials}]) as executor:
-        if len(trials) >= ROUNDS * executor.width > ROUNDS:
+        if can_travel and len(trials) >= ROUNDS * executor.width > ROUNDS:
             executor.run(partial(_run, spec, 1, None), list(left), finished, done=len(trials) - len(left))
             return faults
     for task in left:
@@ -44,7 +46,6 @@ def _run(spec: Source, jobs: int | None, scheduler: str | None, task: tuple[Path
     try:
         phonia.run(spec, out=folder, overrides=overrides, jobs=jobs, scheduler=scheduler)
     except InputError as error:  # such as a learning rate at which training diverges
-        return (
-            "" if is_finished(folder) else str(error)
-        )  # a worker may have died with only its answer to give
+        # A worker may have died with only its answer to give.
+        return "" if is_finished(folder) else str(error)
     return ""

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import phonia
 from cohorts import tiny, write_rows
+from parts import Centre
 from phonia import InputError
 from phonia_plugins.sweeping.folds import joined
 from phonia_plugins.sweeping.trials import folder_name
@@ -184,3 +185,19 @@ def test_folder_names_are_safe_and_differ_on_any_system(names):
         assert not set(folder) & set('/\\:*?"<>| ')
         assert not folder.endswith(".")
         assert folder.split(".")[0] not in ("", "con", "nul", "sweep")
+
+
+def test_variants_stay_with_the_script_that_registered_their_components(
+    tones, tmp_path, install, monkeypatch
+):
+    install(Centre)
+    given, run = [], phonia.run
+
+    def spy(spec, *, jobs, **rest):
+        given.append(jobs)
+        return run(spec, jobs=1, **rest)
+
+    monkeypatch.setattr(phonia, "run", spy)
+    overrides = QUICK | {"branches.voice.features": ["log-mel", {"use": "less-mean", "of": "log-mel"}]}
+    table = phonia.sweep(tiny(), tones, out=tmp_path, grid={"seed": range(4)}, overrides=overrides, jobs=2)
+    assert (given, set(table["reason"])) == ([2] * 4, {""})  # the folds get the two jobs
