@@ -32,8 +32,12 @@ class Worker:
         )
 
     def submit(self, function: Callable[..., Result], *arguments: Any) -> "Future[Result]":
-        """The first call starts the process."""
-        future: Future[Result] = self._pool.submit(function, *arguments)
+        """The first call starts the process. If that has died since the last, the call is `lost`."""
+        future: Future[Result] = Future()
+        try:
+            future = self._pool.submit(function, *arguments)
+        except BrokenExecutor as error:
+            future.set_exception(error)
         self._busy.add(self)
         future.add_done_callback(lambda _: self._busy.discard(self))
         return future
