@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 
 def pack(value: object, file: IO[bytes]) -> None:
-    """Takes dataclasses, tables, arrays, bytes and what JSON can hold."""
+    """Takes dataclasses, tables, arrays, bytes and what JSON can hold. Raises `TypeError` for the rest."""
     arrays: dict[str, Any] = {}
 
     def kept(array: NDArray[Any]) -> str:
@@ -35,8 +35,10 @@ def pack(value: object, file: IO[bytes]) -> None:
         if is_dataclass(each):
             return [type(each).__name__, plain({f.name: getattr(each, f.name) for f in fields(each)})]
         if isinstance(each, Mapping):
-            return ["dict", [[key, plain(item)] for key, item in each.items()]]
-        return ["tuple" if isinstance(each, tuple) else "list", [plain(item) for item in each]]
+            return ["dict", [[plain(key), plain(item)] for key, item in each.items()]]
+        if type(each) in (tuple, list):
+            return [type(each).__name__, [plain(item) for item in each]]
+        raise TypeError(f"a {type(each).__name__} would not come back as it is")
 
     outline = json.dumps(plain(value)).encode()
     np.savez(file, allow_pickle=False, outline=np.frombuffer(outline, np.uint8), **arrays)
@@ -60,7 +62,7 @@ def unpack(file: IO[bytes], classes: Iterable[type]) -> Any:
                     {n: pd.Series(v, rows, kind) for n, (v, kind) in built(columns).items()}, rows
                 )
             case ["dict", pairs]:
-                return {key: built(item) for key, item in pairs}
+                return {built(key): built(item) for key, item in pairs}
             case ["tuple" | "list" as kind, items]:
                 return (tuple if kind == "tuple" else list)(map(built, items))
             case [name, values]:

@@ -33,9 +33,9 @@ class Shelf:
         return None
 
     def put(self, number: int, result: object) -> None:
-        """Whole or not at all."""
+        """Whole or not at all. One that holds a plugin's own objects is not kept, and is trained again."""
         partial = self._folder / "partial"
-        with writing(self._run):
+        with writing(self._run), suppress(TypeError):
             self._folder.mkdir(exist_ok=True)
             try:
                 with partial.open("wb") as file:
@@ -55,12 +55,13 @@ class Shelf:
 def _key(prepared: Prepared) -> str:
     spec, start = prepared.main.cohort.spec, prepared.start
     heads = [material.cohort.spec.head for material, _ in prepared.stages]
+    staged = [part for s in spec.training.stages for part in (s.segments, *(s.augment or ())) if part]
     steps = [
         n.step for branch in spec.branches.values() for n in branch.chain().nodes if n.phase != Phase.PER_FOLD
     ]
     return digest(
         source_key("phonia"),
-        [code_key(type(each)) for each in (*spec.needed_to_predict(), *heads, *spec.analyses)],
+        [code_key(type(each)) for each in (*spec.needed_to_predict(), *heads, *staged, *spec.analyses)],
         [step_key(step) for step in steps],  # such as a pretrained model's weights
         # The data counts by its content, so it may be moved or named in another way.
         spec.model_dump(mode="json", exclude={"data": True, "comparisons": True, "evaluation": {"folds"}}),

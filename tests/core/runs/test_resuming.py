@@ -1,6 +1,7 @@
 import errno
 import io
 import json
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pytest
 import phonia
 from cohorts import tiny, write_rows, write_tone
 from phonia import InputError, Predictions, Task
+from phonia.features.keys import code_key
 from phonia.runs import dispatching, resuming
 from phonia.runs.packing import pack, unpack
 
@@ -106,3 +108,38 @@ def test_packing_changes_nothing():
     pd.testing.assert_frame_equal(found["tables"][1], table[:0])
     data, number, predictions = found[1]
     assert (data, number, predictions.task, predictions.labels.shape) == (b"\0", 2, task, (0, 2))
+
+
+@pytest.mark.parametrize("finding", [Fraction(1, 3), pd.Series([1], ["a"]), {(1, np.int64(2)): 3}])
+def test_an_analysis_gets_its_own_objects_back(finding, tones, tmp_path, trained, install):
+    class Asks(phonia.Analysis):
+        name = "asks"
+
+        def probe(self, fold):
+            return {"found": finding}
+
+        def section(self, run):
+            return None
+
+    install(Asks)
+    stopped(trained, tones, tmp_path, at="2", spec=tiny(analyses=["asks"]))
+    found = phonia.run(tiny(analyses=["asks"]), tones, out=tmp_path).probes["asks"]["1"]["found"]
+    assert type(found) is type(finding)
+    assert np.all(found == finding)
+
+
+def test_the_code_of_a_stages_own_augmenter_counts(tones, tmp_path, trained, install, monkeypatch):
+    class Idle(phonia.Augmenter):
+        name, acts_on = "idle", "features"
+
+        def apply(self, batch, shape, generator):
+            return batch
+
+    install(Idle)
+    spec = tiny()
+    spec["training"]["stages"] = [{"augment": ["idle"]}]
+    stopped(trained, tones, tmp_path, spec=spec)
+    monkeypatch.setattr(Idle, "version", 2)
+    code_key.cache_clear()
+    phonia.run(spec, tones, out=tmp_path)
+    assert trained == ["1", "2", "3", "final"]
