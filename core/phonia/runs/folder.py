@@ -33,14 +33,14 @@ def require_free(folder: Path) -> None:
         if folder.exists() and not folder.is_dir():
             raise InputError(f"{folder} is a file. A run needs a folder.")
     workspace = folder / _WORKSPACE
-    if (workspace / _LOCK).exists() and any((each / LAST).exists() for each in (workspace, folder)):
+    is_ours = (workspace / _LOCK).exists() or (workspace / JOBS).exists()  # a lock may leave no file
+    if is_ours and any((each / LAST).exists() for each in (workspace, folder)):
         with _locked(workspace):  # killed while it was moving out
             _move_out(workspace)
         shutil.rmtree(workspace, ignore_errors=True)
     if (folder / LAST).exists():
         raise InputError(f"{folder} holds a finished run, which is never overwritten. Choose another folder.")
     taken = [name for name in CONTENTS if (folder / name).exists()]
-    is_ours = (workspace / _LOCK).exists() or (workspace / JOBS).exists()  # a lock may leave no file
     if workspace.exists() and not is_ours and _holds_anything(workspace):
         taken.append(_WORKSPACE)
     if taken:
@@ -94,10 +94,13 @@ def writing(folder: Path) -> Iterator[None]:
 def _locked(workspace: Path) -> Iterator[None]:
     """The system frees the lock of a process that is killed."""
     lock = FileLock(workspace / _LOCK, blocking=False)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise InputError(f"Another run is working in {workspace.parent}. Choose another folder.") from None
+    with writing(workspace.parent):
+        try:
+            lock.acquire()
+        except Timeout:
+            raise InputError(
+                f"Another run is working in {workspace.parent}. Choose another folder."
+            ) from None
     try:
         yield
     finally:

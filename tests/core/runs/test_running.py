@@ -1,3 +1,4 @@
+import errno
 import json
 import shutil
 
@@ -69,9 +70,10 @@ def test_a_users_own_file_is_not_replaced(tones, tmp_path, name):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 
-def test_a_run_killed_while_its_files_move_out_is_completed(finished, tones, tmp_path):
+@pytest.mark.parametrize("left", ["phonia.lock", folder.JOBS])  # on Windows, Ctrl-C leaves no lock's file
+def test_a_run_killed_while_its_files_move_out_is_completed(left, finished, tones, tmp_path):
     workspace = shutil.copytree(finished.folder, tmp_path / "unfinished")
-    (workspace / "phonia.lock").touch()
+    (workspace / left).touch()
     (workspace / "spec.yaml").rename(tmp_path / "spec.yaml")
     with pytest.raises(InputError, match="holds a finished run"):
         phonia.run(tiny(), tones, out=tmp_path)
@@ -109,3 +111,13 @@ def test_an_analysis_that_fails_does_not_lose_the_run(tones, tmp_path, install):
     assert (run.folder / "metrics.json").is_file()
     assert "This analysis failed" in run.report.read_text()
     assert "Confusion matrix" in run.report.read_text()
+
+
+def test_a_disk_without_room_for_the_lock_gets_a_message(tones, tmp_path, monkeypatch):
+    class NoRoom(folder.FileLock):
+        def acquire(self):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(folder, "FileLock", NoRoom)
+    with pytest.raises(InputError, match="cannot be written: No space left"):
+        phonia.run(tiny(), tones, out=tmp_path)
