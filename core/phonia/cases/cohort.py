@@ -107,9 +107,12 @@ def label_cases(spec: Spec, cases: list[Case]) -> Labelled:
     if numeric := issubclass(spec.head.predicts, Numbers):
         spec = for_numbers(spec)
     cases = renamed(cases, spec.recordings, required=True)
+    excluded = Counter[str]()
+    if spec.events and any(case.events for case in cases):
+        excluded.update("the recording has no marked event" for case in cases if not case.events)
     cases = _with_splits(spec, as_events(cases) if spec.events else cases)
     targets = targets_of(spec, cases) if spec.target or any(case.labels for case in cases) else []
-    kept, labels, reasons, excluded = list[Case](), {}, {}, Counter[str]()
+    kept, labels, reasons = list[Case](), {}, {}
     for case, failed, verdict in zip(
         cases, unmet(spec.where, cases, "where"), judge(spec, targets, cases), strict=True
     ):

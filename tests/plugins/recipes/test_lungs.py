@@ -94,3 +94,11 @@ def test_sprsound_gets_its_finest_classes(recipe, count, corpora):
 
     spec = phonia.validate(recipe, corpora / "sprsound")  # two children have stridor
     assert len(load_cohort(spec).task.classes) == count
+
+
+def test_lung_events_counts_the_recordings_that_have_no_marks(table):
+    rows = pd.read_csv(table)
+    rows.loc[:4, "events"] = None
+    rows.to_csv(table.with_name("partly.csv"), index=False)
+    checked = phonia.check(table.with_name("partly.csv"), overrides=["events=true"])
+    assert checked.excluded == {"the recording has no marked event": 5}
