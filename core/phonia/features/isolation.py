@@ -12,6 +12,7 @@ from phonia.components.features import FeatureExtractor
 from phonia.components.signals import Signal
 from phonia.errors import Unusable
 from phonia.execution.workers import Worker
+from phonia.memory import keep_freed_memory
 
 IDLE_S = 20
 """A worker ends after this long without work."""
@@ -42,6 +43,7 @@ def _dismiss_workers() -> None:
 
 
 def _extract_within(feature: FeatureExtractor, sources: Sequence[Signal], limit_s: float) -> Signal:
+    keep_freed_memory()
     with Path(os.devnull).open("w") as nowhere:
         faulthandler.dump_traceback_later(limit_s, exit=True, file=nowhere)  # its watchdog needs no GIL
         try:

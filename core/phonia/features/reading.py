@@ -15,6 +15,7 @@ from phonia.features.cache import Cache, Entry
 from phonia.features.conditions import conditions
 from phonia.features.fingerprints import fingerprint
 from phonia.features.keys import FileKeys, code_key, digest
+from phonia.memory import keep_freed_memory
 
 TRACE_VERSION = 4
 """Raise it when `conditions` or `fingerprint` start to give other values."""
@@ -54,6 +55,7 @@ class Reader:
         """The signal as it is stored."""
         key = self.key(modality, source)
         if key not in self._loaded:
+            keep_freed_memory()
             signal = modality.load(source)
             for path in self._paths(modality, source) if isinstance(source, Recording) else ():
                 self._files.require_unchanged(path)
