@@ -1,6 +1,7 @@
 """Install a peer, and measure a whole process."""
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -8,6 +9,7 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import psutil
 
@@ -21,6 +23,7 @@ ON_THE_CPU_AND_OFFLINE = {
     "DO_NOT_TRACK": "1",
 }
 SECONDS_BETWEEN_LOOKS = 1  # reading a large process's memory map takes some milliseconds
+SECONDS_BETWEEN_GLANCES = 0.05  # at its status, which takes some microseconds
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class Measured:
     output: str
     rate: float | None = None
     """Recordings a second, where that is what is compared."""
+    peak_unmapped_bytes: int = 0
+    """The most that all its processes were seen to hold together, without what is mapped from files."""
 
 
 @dataclass(frozen=True)
@@ -51,26 +56,42 @@ def installed(requirements, environments):
     return python
 
 
+def environment(**variables):
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(UNSET)}
+    return kept | ON_THE_CPU_AND_OFFLINE | variables
+
+
+def unmapped_bytes(process):
+    with suppress(OSError):
+        if found := re.search(r"RssAnon:\s*(\d+) kB", Path(f"/proc/{process.pid}/status").read_text()):
+            return int(found[1]) * 1024
+    return 0
+
+
 def measured(title, command, folder, **variables):
     """Run a command in a folder.
 
     Its memory is the larger of its largest process's peak, and the most that all its processes were seen to
     hold together, with shared pages counted once.
     """
-    kept = {name: value for name, value in os.environ.items() if not name.startswith(UNSET)}
-    environment = kept | ON_THE_CPU_AND_OFFLINE | variables
-    sizes, ended = [], threading.Event()
+    sizes, unmapped, children, ended = [], [0], [], threading.Event()
 
     def watch(parent):
         while not ended.wait(SECONDS_BETWEEN_LOOKS):
             with suppress(psutil.Error):
-                if children := parent.children(recursive=True):
+                children[:] = parent.children(recursive=True)
+                if children:
                     sizes.append(sum(each.memory_full_info().pss for each in [parent, *children]))
+
+    def glance(parent):
+        while not ended.wait(SECONDS_BETWEEN_GLANCES):
+            unmapped.append(sum(map(unmapped_bytes, [parent, *children])))
 
     with tempfile.TemporaryFile("w+", errors="replace") as log:
         started = time.perf_counter()
-        process = psutil.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
-        threading.Thread(target=watch, args=[process], daemon=True).start()
+        process = psutil.Popen(command, cwd=folder, env=environment(**variables), stdout=log, stderr=log)
+        for watcher in (watch, glance):
+            threading.Thread(target=watcher, args=[process], daemon=True).start()
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
         ended.set()
@@ -79,7 +100,8 @@ def measured(title, command, folder, **variables):
     if status:
         sys.exit(f"{output[-4000:]}\nFailed: {title}")
     print(f"{seconds:7.2f} s  {title}", flush=True)
-    return Measured(seconds, max([usage.ru_maxrss * 1024, *sizes]), output)
+    peak = max([usage.ru_maxrss * 1024, *sizes, *unmapped])
+    return Measured(seconds, peak, output, peak_unmapped_bytes=max(unmapped))
 
 
 def phonia(title, arguments, folder, cache):
