@@ -67,6 +67,7 @@ class Local(Executor):
         *,
         done: int = 0,
     ) -> None:
+        import scipy.linalg  # noqa: F401 - it has a BLAS of its own, and a limit reaches only what is loaded
         import torch
         from threadpoolctl import threadpool_limits
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 import torch
+from threadpoolctl import threadpool_limits
 
 from phonia.cases.cohort import Cohort
 from phonia.components.results import Run
@@ -38,7 +39,7 @@ def conduct(cohort: Cohort, workspace: Path, folder: Path, executor: Executor) -
     run = assemble(main, main.case_table(plan.folds[0].tolist()), plan.left_out, outcomes, folder, about)
     final, spec = outcomes[-1], cohort.spec.with_head(prepared.stages[-1][0].cohort.spec.head, cohort.task)
     assert final.learnt is not None
-    with writing(folder):
+    with writing(folder), threadpool_limits(1, "blas"):  # on small products, more threads only spin
         write_table(fold_table(prepared), workspace / "folds.csv")
         write_table(run.history, workspace / "history.csv")
         save_model(spec, final.learnt, final.weights[0], workspace / "model")
