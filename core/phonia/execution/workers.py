@@ -2,11 +2,12 @@
 
 import os
 import signal
+import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any, ClassVar, TypeVar
 
 from phonia.progress import Progress
@@ -35,7 +36,8 @@ class Worker:
         """The first call starts the process. If that has died since the last, the call is `lost`."""
         future: Future[Result] = Future()
         try:
-            future = self._pool.submit(function, *arguments)
+            with _deaf_to_ctrl_c():
+                future = self._pool.submit(function, *arguments)
         except BrokenExecutor as error:
             future.set_exception(error)
         self._busy.add(self)
@@ -57,6 +59,19 @@ class Worker:
         """For Ctrl-C."""
         for worker in list(cls._busy):
             worker.stop()
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """A process inherits this, so Ctrl-C cannot make it print a traceback while it starts."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _serve(parent: int) -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from phonia import Analysis, Event, Grid, Run, Section, Spec, Table
+from phonia import Analysis, Event, Grid, Run, Section, Spec, Table, some
 from phonia_plugins.analyses.bootstrap import Rows, estimates
 
 if TYPE_CHECKING:
@@ -56,7 +56,12 @@ class EventScores(Analysis):
             table.append([kind, marked, made, precision, recall, score.value, score.interval()])
             values[kind] = {"marked": marked, "found": made, "right": right, "f1": score._asdict()}
         header = ["Event", "Marked", "Found", "Precision", "Recall", "F1", "95% interval"]
-        return Section("Timed events", [METHOD, Grid(header, table)], values)
+        known = {*map(Table.fold, kinds)}
+        others = sorted({name for name in run.given_events["label"] if Table.fold(name) not in known})
+        apart = (
+            f" The model does not know these marks, so what it finds there counts as wrong: {some(others)}."
+        )
+        return Section("Timed events", [METHOD + apart * bool(others), Grid(header, table)], values)
 
 
 def paired(given: Sequence[Event], found: Sequence[Event]) -> int:

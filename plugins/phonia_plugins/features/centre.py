@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from phonia import FeatureShape, TorchFeature
+from phonia import FeatureShape, Signal, TorchFeature, Unusable
 
 if TYPE_CHECKING:
     from torch import nn
+
+FEWEST_FRAMES = 10
+"""With fewer, the mean is the sound itself, and next to nothing would be left."""
 
 
 class Centre(TorchFeature):
@@ -25,6 +28,11 @@ class Centre(TorchFeature):
         (source,) = sources
         source.require("frames")
         return source
+
+    def extract(self, *sources: Signal, device: str = "cpu") -> Signal:
+        if sources[0].values.shape[-1] < FEWEST_FRAMES:
+            raise Unusable("too short")
+        return super().extract(*sources, device=device)
 
     def build(self, *sources: FeatureShape) -> nn.Module:
         from phonia_plugins.features.centre_module import Centred

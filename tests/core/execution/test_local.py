@@ -31,6 +31,10 @@ def together(folder, then):
     return work
 
 
+def is_worker(process):
+    return "popen_loky" in " ".join(process.cmdline())
+
+
 def run(work, count=2):
     results = {}
     phonia.executor_for(2).run(work, range(count), results.__setitem__)
@@ -83,14 +87,14 @@ def test_options_that_cannot_work_are_refused(arguments, tones, tmp_path, cli):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs process groups")
-@pytest.mark.parametrize("how", ["ctrl-c", "kill"])
-def test_a_stopped_run_leaves_no_process(how, tones, tmp_path):
+@pytest.mark.parametrize(("how", "grown"), [("ctrl-c", 0), ("ctrl-c", 1.5e8), ("kill", 1.5e8)])
+def test_a_stopped_run_leaves_no_process(how, grown, tones, tmp_path):
     (tmp_path / "spec.yaml").write_text(yaml.safe_dump(tiny()))
     endless = ["training.epochs=100000", "training.patience=100000", "--jobs", 2]
     arguments = ("run", tmp_path / "spec.yaml", "--data", tones, "--out", tmp_path / "run", *endless)
     with start(*arguments, start_new_session=True) as process:
         try:
-            wait_until(lambda: any(child.memory_info().rss > 1.5e8 for child in process.children()))
+            wait_until(lambda: any(is_worker(c) and c.memory_info().rss > grown for c in process.children()))
             family = [process, *process.children(recursive=True)]
             os.killpg(process.pid, signal.SIGINT) if how == "ctrl-c" else process.kill()
             wait_until(lambda: not alive(family), 30)

@@ -26,6 +26,7 @@ def test_it_learns_the_planted_classes_and_events(run):
     found = run.metrics["analyses"]["events"]["Any kind"]
     assert (found["marked"], found["found"], found["f1"]["value"]) == (6, 6, 1)
     assert len(pd.read_csv(run.folder / "events.csv")) == 6
+    assert "counts as wrong: Normal." in run.report.read_text(encoding="utf-8")
     assert "one cycle of the rate" in run.report.read_text(encoding="utf-8")
 
 
