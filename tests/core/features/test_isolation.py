@@ -25,9 +25,8 @@ def test_a_call_that_hangs_crashes_or_refuses_costs_only_its_own_case(tmp_path):
             return FeatureShape("vector", 1)
 
         def time_limit(self, source):
-            return (
-                1 if source.values.size < 0.15 * source.rate else 60
-            )  # a busy machine starts a worker slowly
+            # Short only for the call that hangs, since a busy machine starts a worker slowly.
+            return 1 if source.values.size < 0.15 * source.rate else 60
 
         def extract(self, source):
             tenths = round(10 * source.values.size / source.rate)
