@@ -45,6 +45,8 @@ def _as_whole_process() -> Iterator[None]:
     """Start and end quickly, in ways that would be rude within someone else's program."""
     # A full collection walks all that torch and scipy have imported, and frees next to nothing.
     gc.set_threshold(10_000, 10, 10)
+    # By default torch's threads spin so long for each other that they crawl when another program has a core.
+    os.environ.setdefault("GOMP_SPINCOUNT", "10000")
     try:
         yield
     except SystemExit as ending:
