@@ -3,6 +3,7 @@ import signal
 import sys
 import threading
 import time
+from functools import partial
 
 import psutil
 import pytest
@@ -92,7 +93,8 @@ def test_a_stopped_run_leaves_no_process(how, grown, tones, tmp_path):
     (tmp_path / "spec.yaml").write_text(yaml.safe_dump(tiny()))
     endless = ["training.epochs=100000", "training.patience=100000", "--jobs", 2]
     arguments = ("run", tmp_path / "spec.yaml", "--data", tones, "--out", tmp_path / "run", *endless)
-    with start(*arguments, start_new_session=True) as process:
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job inherits deafness
+    with start(*arguments, start_new_session=True, preexec_fn=listen) as process:
         try:
             wait_until(lambda: any(is_worker(c) and c.memory_info().rss > grown for c in process.children()))
             family = [process, *process.children(recursive=True)]
