@@ -31,7 +31,7 @@ from phonia.components.results import Findings, Predictions, Run, Tested
 from phonia.components.signals import FeatureShape, Signal
 from phonia.components.tasks import Diagnoses, Labels, Numbers, Task
 from phonia.components.tensors import Embedded, Encoded, EncodedShape, Padded, Targets
-from phonia.errors import InputError, Unusable, some, suggest
+from phonia.errors import InputError, Unusable, some, suggest, writing
 from phonia.evidence.page import cell_text, write_page
 from phonia.execution.choosing import executor_for
 from phonia.execution.executor import Executor
@@ -167,4 +167,5 @@ __all__ = [
     "validate",
     "write_page",
     "write_table",
+    "writing",
 ]

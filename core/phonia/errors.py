@@ -1,7 +1,9 @@
 """The two ways in which input can be at fault, and the wording they share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
+from pathlib import Path
 
 
 class InputError(ValueError):
@@ -13,6 +15,15 @@ class Unusable(Exception):
 
     The message is the reason, as a short phrase without the path: "silent", "not audio".
     """
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn a full disk, or the like, into an `InputError` that names the path."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror or error}.") from error
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

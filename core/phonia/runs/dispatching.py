@@ -23,8 +23,8 @@ _SHARED = 0
 
 def run_jobs(prepared: Prepared, device: torch.device, executor: Executor, workspace: Path) -> list[Outcome]:
     """The shared stages' outcome, if there are any, and then each job's."""
-    tasks = [type(prepared.main.cohort.task), *FORMS.values()]
-    shelf = Shelf(workspace, prepared, [Outcome, Trial, Tested, Predictions, Learnt, *tasks[::-1]])
+    tasks = [*FORMS.values(), type(prepared.main.cohort.task)]
+    shelf = Shelf(workspace, prepared, [Outcome, Trial, Tested, Predictions, Learnt, *tasks])
     shared, folds = [_SHARED] * bool(shared_count(prepared)), range(1, len(prepared.plan.jobs) + 1)
     outcomes = {number: kept for number in (*shared, *folds) if (kept := shelf.get(number))}
     if outcomes:

@@ -10,13 +10,13 @@ import pandas as pd
 
 from phonia.cases.other_corpus import OF_THE_CORPUS, cohort_for
 from phonia.components.results import Run
-from phonia.errors import InputError
+from phonia.errors import InputError, writing
 from phonia.evidence.scoring import scores_of
 from phonia.features.extraction import Extractor
 from phonia.features.upkeep import using_cache
 from phonia.predictions.starting import already_met
 from phonia.predictions.storage import load
-from phonia.runs.folder import building, require_free, writing
+from phonia.runs.folder import building, require_free
 from phonia.runs.jobs import Outcome
 from phonia.runs.preparing import materials
 from phonia.runs.results import assemble, write_run

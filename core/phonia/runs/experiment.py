@@ -10,13 +10,13 @@ from threadpoolctl import threadpool_limits
 
 from phonia.cases.cohort import Cohort
 from phonia.components.results import Run
+from phonia.errors import writing
 from phonia.evidence.guarding import guarded
 from phonia.execution.executor import Executor
 from phonia.features.extraction import Extractor
 from phonia.network.device import choose_device, uses_bf16
 from phonia.predictions.storage import save_model
 from phonia.runs.dispatching import run_jobs
-from phonia.runs.folder import writing
 from phonia.runs.preparing import Prepared, prepare
 from phonia.runs.results import assemble, write_run
 from phonia.tables.writing import write_table

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from phonia.errors import InputError, some
+from phonia.errors import InputError, some, writing
 
 LAST = "metrics.json"
 """Written last and moved last, so a folder that has it is finished."""
@@ -79,15 +79,6 @@ def building(folder: Path) -> Iterator[Path]:
             with suppress(OSError):
                 if not existed:
                     folder.rmdir()
-
-
-@contextmanager
-def writing(folder: Path) -> Iterator[None]:
-    """Turn a full disk, or the like, into a message."""
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"{folder} cannot be written: {error.strerror}.") from error
 
 
 @contextmanager

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
+from phonia.errors import writing
 from phonia.features.keys import code_key, digest, source_key, step_key
 from phonia.predictions.storage import stored_weights
-from phonia.runs.folder import JOBS, writing
+from phonia.runs.folder import JOBS
 from phonia.runs.packing import pack, unpack
 from phonia.runs.preparing import Material, Prepared
 from phonia.spec.branches import Phase

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import phonia
-from phonia import InputError
+from phonia import InputError, writing
 from phonia_plugins.commands.run import summarise
 from phonia_plugins.commands.terminal import say
 
@@ -23,10 +23,8 @@ def demo(
         out = next(name for name in names if not name.exists())
     if taken := [name for name in ("data", "run") if (out / name).exists()]:
         raise InputError(f"{out} already holds {taken[0]}, which the demo writes. Choose another folder.")
-    try:
+    with writing(out):
         table = write_cohort(out / "data")
-    except OSError as error:
-        raise InputError(f"{out} cannot be written: {error.strerror}.") from error
     say(f"Wrote a synthetic cohort. Your own table can look like {table}\n")
     summarise(phonia.run("demo-trimodal", table, out=out / "run"))
     recording = min((out / "data" / "audio").iterdir())

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from phonia import InputError, Table, write_table
+from phonia import InputError, Table, write_table, writing
 from phonia_plugins.commands.outputs import require_replaceable
 
 if TYPE_CHECKING:
@@ -38,12 +38,10 @@ def write_events(predicted: Predicted, table: Path) -> None:
     for case, start, end, label, _ in predicted.events.itertuples(index=False):
         lines[case].append(f"{start:.6f}\t{end:.6f}\t{' '.join(label.split())}\n")
     folder = labels_folder(table)
-    try:
+    with writing(folder):
         folder.mkdir(exist_ok=True)
         for case, name in _file_names(predicted.table.dropna(subset="predicted")["case"]).items():
             (folder / name).write_text("".join(lines[case]), encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"{folder} cannot be written: {error.strerror}.") from error
 
 
 def _file_names(cases: Iterable[str]) -> dict[str, str]:

@@ -7,7 +7,7 @@ import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from phonia import InputError
+from phonia import InputError, writing
 from phonia_plugins.comparing.table import DIFFERENCE, SCORE
 
 if TYPE_CHECKING:
@@ -32,10 +32,8 @@ def require_drawable(path: Path) -> None:
     """Refuse, before the work starts, any file but an earlier plot."""
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"--plot {path}: the file's name must end in one of {', '.join(SUFFIXES)}.")
-    try:
+    with writing(path):
         taken = path.exists() and CREATOR.encode() not in path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}.") from None
     if taken:
         raise InputError(
             f"{path} is there already, and is not an earlier plot of this command. Choose another."
@@ -49,11 +47,9 @@ def write_plot(table: pd.DataFrame, path: Path) -> None:
     image = io.BytesIO()
     with matplotlib.rc_context(_STYLE):
         _figure(table).savefig(image, format=path.suffix[1:].lower(), dpi=150, metadata={"Creator": CREATOR})
-    try:
+    with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(image.getvalue())
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}.") from None
 
 
 def _figure(table: pd.DataFrame) -> Any:

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from phonia import InputError, Spec, csv_text, load_spec, some
+from phonia import InputError, Spec, csv_text, load_spec, some, writing
 from phonia_plugins.sweeping.best_model import tidy
 from phonia_plugins.sweeping.trials import MODEL, Trial
 
@@ -56,15 +56,6 @@ def working_in(out: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
-
-
-@contextmanager
-def writing(out: Path) -> Iterator[None]:
-    """Turn a full disk, or the like, into a message."""
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"{out} cannot be written: {error.strerror or error}.") from error
 
 
 def make_way_for_model(out: Path, trials: Sequence[Trial]) -> None:

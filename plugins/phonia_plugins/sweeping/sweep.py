@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import phonia
-from phonia import InputError, using_cache, write_table
+from phonia import InputError, using_cache, write_table, writing
 from phonia_plugins.commands.outputs import require_replaceable
 from phonia_plugins.sweeping import nested
 from phonia_plugins.sweeping.choosing import ranking_metrics
@@ -21,7 +21,6 @@ from phonia_plugins.sweeping.folder import (
     require_same_folds,
     require_same_specs,
     working_in,
-    writing,
 )
 from phonia_plugins.sweeping.folds import Deal, SharedFolds, share_folds
 from phonia_plugins.sweeping.running import run_trials

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import phonia
-from phonia import Example, Grid, InputError, Picture, Section, Signal, Task, write_page
+from phonia import Example, Grid, InputError, Picture, Section, Signal, Task, write_page, writing
 from phonia_plugins.analyses.explaining.guarded import excuse
 from phonia_plugins.analyses.explaining.inputs import inputs_of
 from phonia_plugins.analyses.explaining.maps import HOW_TO_READ, maps_of, picture
@@ -56,11 +56,9 @@ def write_explanation(model: Model, predicted: Predicted, path: Path) -> None:
         for row, example in zip(table.head(MOST_CASES).to_dict("records"), examples, strict=True):
             yield Section(str(row["case"]), _blocks(model, row, example))
 
-    try:
+    with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         write_page(path, TITLE, sections())
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}.") from error
 
 
 def require_own_page(path: Path) -> None:
