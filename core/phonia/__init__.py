@@ -10,6 +10,7 @@ from phonia.cases.gathering import gather_cases
 from phonia.cases.names import short_names
 from phonia.components.base import Component, Nature, Options, State
 from phonia.components.cases import Case, Event, Recording, Split, Value
+from phonia.components.cautions import Caution, Seen
 from phonia.components.checks import DataCheck, Finding, Problem, Reading, Survey
 from phonia.components.evidence import (
     Analysis,
@@ -31,11 +32,12 @@ from phonia.components.results import Findings, Predictions, Run, Tested
 from phonia.components.signals import FeatureShape, Signal
 from phonia.components.tasks import Diagnoses, Labels, Numbers, Task
 from phonia.components.tensors import Embedded, Encoded, EncodedShape, Padded, Targets
+from phonia.components.trials import load_plugin, register
 from phonia.errors import InputError, Unusable, some, suggest, writing
 from phonia.evidence.page import cell_text, write_page
 from phonia.execution.choosing import executor_for
 from phonia.execution.executor import Executor
-from phonia.features.extraction import Example, compute_features
+from phonia.features.extraction import Example, compute_example, compute_features
 from phonia.features.leases import note_used
 from phonia.features.tally import note_added
 from phonia.features.upkeep import CacheContents, cache_contents, clear_cache, using_cache
@@ -79,6 +81,7 @@ __all__ = [
     "Block",
     "CacheContents",
     "Case",
+    "Caution",
     "Checked",
     "Component",
     "DataCheck",
@@ -124,6 +127,7 @@ __all__ = [
     "Row",
     "Run",
     "Section",
+    "Seen",
     "Segmenter",
     "Signal",
     "Source",
@@ -144,6 +148,7 @@ __all__ = [
     "cell_text",
     "check",
     "clear_cache",
+    "compute_example",
     "compute_features",
     "csv_text",
     "deal_folds",
@@ -153,11 +158,13 @@ __all__ = [
     "hookimpl",
     "in_python",
     "load",
+    "load_plugin",
     "load_spec",
     "note_added",
     "note_used",
     "read_table",
     "recipes_in",
+    "register",
     "registry",
     "run",
     "short_names",

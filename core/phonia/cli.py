@@ -1,5 +1,6 @@
 """The `phonia` command. Every subcommand comes from a plugin."""
 
+import argparse
 import gc
 import io
 import os
@@ -13,10 +14,12 @@ from typing import Annotated
 import typer
 
 from phonia.components.registry import registry
+from phonia.components.trials import load_plugin
 from phonia.errors import InputError
 
 _INTERRUPTED = 130  # typer's exit status after Ctrl-C
 _GRACE_S = 0.5
+_PLUGIN_HELP = "Every command takes --plugin FILE.py, which runs that file and adds its components."
 
 
 def _show_version(asked: bool) -> None:
@@ -64,8 +67,33 @@ def _run(arguments: Sequence[str] | None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a Windows pipe cannot hold every label
             stream.reconfigure(errors="backslashreplace")
+    for problem in registry().problems:
+        print(f"Warning: {problem}", file=sys.stderr)
+    try:
+        rest = _load_plugins(sys.argv[1:] if arguments is None else arguments)
+        _app()(arguments if rest is None else rest, prog_name="phonia")
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+
+
+def _load_plugins(arguments: Sequence[str]) -> list[str] | None:
+    """The other arguments, or None without `--plugin`. typer cannot do it: the file may add the command."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
+    parser.add_argument("--plugin", action="append", default=[])
+    try:
+        found, rest = parser.parse_known_args(arguments)
+    except argparse.ArgumentError:
+        raise InputError("--plugin needs the name of a Python file.") from None
+    for file in found.plugin:
+        load_plugin(file)
+    return rest if found.plugin else None
+
+
+def _app() -> typer.Typer:
     app = typer.Typer(
         callback=_options,
+        epilog=_PLUGIN_HELP,
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,
@@ -73,11 +101,5 @@ def _run(arguments: Sequence[str] | None) -> None:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for command in registry().commands:
-        app.command(command.__name__.removesuffix("_").replace("_", "-"))(command)
-    for problem in registry().problems:
-        print(f"Warning: {problem}", file=sys.stderr)
-    try:
-        app(arguments, prog_name="phonia")
-    except InputError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2)
+        app.command(command.__name__.removesuffix("_").replace("_", "-"), epilog=_PLUGIN_HELP)(command)
+    return app

@@ -1,7 +1,7 @@
 """Finds the installed plugins, and looks their components up by name."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import entry_points
@@ -17,7 +17,8 @@ from phonia.errors import InputError, suggest
 hookimpl = pluggy.HookimplMarker("phonia")
 hookspec = pluggy.HookspecMarker("phonia")
 C = TypeVar("C", bound=Component)
-F = TypeVar("F", bound=Callable[..., None])
+Command = Callable[..., None]
+F = TypeVar("F", bound=Command)
 
 
 def in_python(function: Callable[..., Any]) -> Callable[[F], F]:
@@ -39,7 +40,7 @@ class Hooks:
         return []
 
     @hookspec
-    def phonia_commands(self) -> list[Callable[..., None]]:
+    def phonia_commands(self) -> list[Command]:
         """Typer command functions. `list_` becomes `phonia list`."""
         return []
 
@@ -57,7 +58,7 @@ class Registry:
 
     def __init__(self) -> None:
         self.entries: list[Entry] = []
-        self.commands: list[Callable[..., None]] = []
+        self.commands: list[Command] = []
         self.problems: list[str] = []
         self.from_entry_points = 0
         """How many of the entries another process finds too. A script has added the rest."""
@@ -65,22 +66,24 @@ class Registry:
     def add(self, package: str, load: Callable[[], object]) -> None:
         """Register the plugin that `load` returns."""
         try:
-            manager = pluggy.PluginManager("phonia")
-            manager.add_hookspecs(Hooks)
-            plugin = load()
-            manager.register(plugin)
-            manager.check_pending()
-            for name in dir(plugin):
-                is_hook = name.startswith("phonia_") and inspect.isroutine(getattr(plugin, name))
-                if is_hook and manager.parse_hookimpl_opts(plugin, name) is None:
-                    raise TypeError(f"{name} lacks @hookimpl")
-            components = [c for found in manager.hook.phonia_components() for c in found]
-            for component in components:
-                _check(component)
-            self.commands += [c for found in manager.hook.phonia_commands() for c in found]
-            self.entries += [Entry(component, package) for component in components]
+            components, commands = offered_by(load())
+            self.entries += [Entry(_checked(component), package) for component in components]
+            self.commands += commands
         except Exception as error:
             self.problems.append(f"Plugin '{package}' was not loaded: {type(error).__name__}: {error}")
+
+    def replace(
+        self, package: str, components: Sequence[type[Component]], commands: Sequence[Command] = ()
+    ) -> None:
+        """Add components in place of earlier ones of their names, unless those are an installed package's."""
+        new = {(c.kind, c.name): Entry(c, package) for c in map(_checked, components)}
+        installed, added = self.entries[: self.from_entry_points], self.entries[self.from_entry_points :]
+        for entry in installed:
+            if (key := (entry.component.kind, entry.component.name)) in new:
+                raise InputError(f"{entry.package} has a {key[0]} named '{key[1]}'. Give yours another name.")
+        kept = [entry for entry in added if (entry.component.kind, entry.component.name) not in new]
+        self.entries = [*installed, *kept, *new.values()]
+        self.commands = list({command.__name__: command for command in (*self.commands, *commands)}.values())
 
     def all(self, interface: Callable[..., C]) -> list[type[C]]:
         """The components of one kind. The interface is a class; mypy refuses an abstract one as `type`."""
@@ -100,13 +103,28 @@ class Registry:
         return found[0]
 
 
-def _check(component: type[Component]) -> None:
+def offered_by(plugin: object) -> tuple[list[type[Component]], list[Command]]:
+    """What a module's hooks return. Raises for a hook that pluggy would pass over in silence."""
+    manager = pluggy.PluginManager("phonia")
+    manager.add_hookspecs(Hooks)
+    manager.register(plugin)
+    manager.check_pending()
+    for name in dir(plugin):
+        is_hook = name.startswith("phonia_") and inspect.isroutine(getattr(plugin, name))
+        if is_hook and manager.parse_hookimpl_opts(plugin, name) is None:
+            raise TypeError(f"{name} lacks @hookimpl")
+    components = [component for found in manager.hook.phonia_components() for component in found]
+    return components, [command for found in manager.hook.phonia_commands() for command in found]
+
+
+def _checked(component: type[Component]) -> type[Component]:
     if not (isinstance(component, type) and issubclass(component, Component) and hasattr(component, "kind")):
         raise TypeError(f"{component!r} is not a subclass of one of phonia's interfaces")
     if not hasattr(component, "name"):
         raise TypeError(f"{component.__name__} has no `name`")
     if missing := sorted(component.__abstractmethods__):
         raise TypeError(f"{component.__name__} does not implement {', '.join(missing)}")
+    return component
 
 
 @cache

@@ -64,5 +64,15 @@ class Cache:
         return self.folder / key[:2] / f"{key[2:]}.safetensors"
 
 
+class NoCache(Cache):
+    """For recordings of which nothing may stay on the disk."""
+
+    def get(self, key: str) -> None:
+        return None
+
+    def put(self, key: str, values: NDArray[Any], about: dict[str, Any]) -> None:
+        return None
+
+
 def _check(values: NDArray[Any], about: str) -> str:
     return str(zlib.crc32(values.data, zlib.crc32(about.encode())))

@@ -12,7 +12,7 @@ from phonia.components.signals import Signal
 from phonia.errors import Unusable
 from phonia.execution.executor import Executor
 from phonia.execution.local import Local
-from phonia.features.cache import Cache
+from phonia.features.cache import Cache, NoCache
 from phonia.features.degrading import Degradation
 from phonia.features.isolation import extract_apart
 from phonia.features.keys import FileKeys, digest, step_key
@@ -53,18 +53,18 @@ class Extractor:
         self, cases: Sequence[Case], chains: Mapping[str, Chain], degraded: Mapping[Node, Degradation] = {}
     ) -> list[Example]:
         """One for each case."""
-        nodes = [node for chain in chains.values() for node in chain.during(Phase.ONCE)]
-        keys = {n: digest(step_key(n.step), isinstance(n.step, TorchFeature) and self.device) for n in nodes}
-        keys |= {node: digest(keys[node], how.key) for node, how in degraded.items()}
-        if any(isinstance(node.step, TorchFeature) for node in nodes):
+        task, examples = self._task(chains, degraded, Cache()), []
+        if any(isinstance(node.step, TorchFeature) for node in task.keys):
             import torch  # noqa: F401 - so that the executor can share out its threads
-        task = _Task(chains, keys, degraded, self.device, self.mapped, self.traced, Cache(), FileKeys())
-        examples = []
         with Progress("Making training copies" if degraded else "Reading recordings", len(cases)) as progress:
             for example in self.executor.map(task, cases):
                 examples.append(example)
                 progress.update(len(examples))
         return examples
+
+    def uncached(self, case: Case, chains: Mapping[str, Chain]) -> Example:
+        """One, in the calling thread."""
+        return replace(self, mapped=False)._task(chains, {}, NoCache())(case)
 
     def copies(self, cases: Sequence[Case], branches: Mapping[str, Branch]) -> list[list[Example]]:
         """For each place in the branches' `copies`, an example a case, of the branches that fill it."""
@@ -79,6 +79,14 @@ class Extractor:
             copies.append(self.examples(cases, chains, degraded))
         return copies
 
+    def _task(
+        self, chains: Mapping[str, Chain], degraded: Mapping[Node, Degradation], cache: Cache
+    ) -> "_Task":
+        nodes = [node for chain in chains.values() for node in chain.during(Phase.ONCE)]
+        keys = {n: digest(step_key(n.step), isinstance(n.step, TorchFeature) and self.device) for n in nodes}
+        keys |= {node: digest(keys[node], how.key) for node, how in degraded.items()}
+        return _Task(chains, keys, degraded, self.device, self.mapped, self.traced, cache, FileKeys())
+
 
 @using_cache()
 def compute_features(
@@ -90,6 +98,11 @@ def compute_features(
     """
     chains = {name: pipeline.chain() for name, pipeline in pipelines.items()}
     return Extractor(traced=traces).examples(cases, chains)
+
+
+def compute_example(case: Case, pipelines: Mapping[str, Pipeline], *, traces: bool = False) -> Example:
+    """The same for one case, in the calling thread, with nothing written to the cache."""
+    return Extractor(traced=traces).uncached(case, {name: each.chain() for name, each in pipelines.items()})
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,7 @@
 """A trained model, with everything that it learnt."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from phonia.cases.gathering import Paths, gather_cases
 from phonia.cases.matching import matched_to, renamed
 from phonia.components.base import State
 from phonia.components.cases import Case, Event
+from phonia.components.cautions import Seen
 from phonia.components.tasks import Labels, Scores, Task
 from phonia.errors import InputError
 from phonia.features.extraction import Example, Extractor
@@ -29,6 +30,8 @@ from phonia.spec.schema import Spec
 
 CASES_AT_ONCE = 1000
 """Bounds the memory that predicting takes."""
+UNLIKE = "unlike the training data"
+"""Starts each flag in a `reason`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +43,8 @@ class Learnt:
     decision: State
     recordings: tuple[str, ...]
     """Hashes of the decoded samples of the recordings that it learnt from."""
+    cautions: Mapping[str, State] = field(default_factory=dict)
+    """By name. Only the model that is saved has them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +76,8 @@ class Predicted:
     """As from `Model.find_events`."""
     examples: list[Example]
     """The first cases' features, for an `Inspection`."""
+    cautions: list[list[str]]
+    """For each case, how it is unlike the training data. The table's `reason` ends with the same."""
 
 
 class Model:
@@ -87,7 +94,7 @@ class Model:
     def predict(self, inputs: Paths) -> pd.DataFrame:
         """A row for each case in audio files, folders or tables: `case, predicted, p_<class>…, reason`.
 
-        A case that cannot be used has a reason and no class.
+        A case that cannot be used has a reason and no class. One unlike the training data has both.
         """
         return self.predict_fully(inputs).table
 
@@ -112,21 +119,54 @@ class Model:
         """Classes and events in one pass, with the features of the first `keep` cases."""
         cases = renamed(gather_cases(inputs, self.spec.dataset), self.spec.recordings, required=False)
         cases = matched_to(self.spec.modalities(), cases)
+        extractor = Extractor(self.device.type)
+        return self._predicted(cases, lambda some: extractor.examples(some, self.network.chains), keep)
+
+    def predict_case(self, case: Case) -> Predicted:
+        """The same for a case whose recordings have the names that the model reads.
+
+        It writes nothing to the cache, and several threads may call it at once.
+        """
+        extractor, chains = Extractor(self.device.type), self.network.chains
+        return self._predicted([case], lambda some: [extractor.uncached(c, chains) for c in some], 1)
+
+    def _predicted(
+        self, cases: list[Case], extract: Callable[[list[Case]], list[Example]], keep: int
+    ) -> Predicted:
         if self.spec.events:  # a recording without events is taken to be one
             cases = [event for case in cases for event in as_events([case])]
-        parts, events = [], []
+        parts, events, flags = [], [], []
         kept: list[Example] = []
         for first in range(0, len(cases), CASES_AT_ONCE):
             some = cases[first : first + CASES_AT_ONCE]
-            examples = Extractor(self.device.type).examples(some, self.network.chains)
+            examples = extract(some)
             answers = self.answer(examples)
+            flags += self._flags(some, examples, answers)
+            for row, own in enumerate(flags[first:]):
+                said = [answers.reasons[row], *(f"{UNLIKE}: {flag}" for flag in own)]
+                answers.reasons[row] = "; ".join(filter(None, said))
             parts.append(self.table(answers))
             events.append(answers.events(some))
             kept += examples[: keep - len(kept)]
             del examples  # before the next are computed
         table = pd.concat(parts, ignore_index=True)
         table.insert(0, "case", [case.id for case in cases])
-        return Predicted(cases, table, pd.concat(events, ignore_index=True), kept)
+        return Predicted(cases, table, pd.concat(events, ignore_index=True), kept, flags)
+
+    def _flags(self, cases: Sequence[Case], examples: Sequence[Example], answers: Answers) -> list[list[str]]:
+        flags: list[list[str]] = [[] for _ in cases]
+        seen, states = self.seen(cases, examples, answers), self.learnt.cautions
+        for caution in self.spec.cautions:
+            if seen.cases and caution.name in states:
+                found = caution.given(states[caution.name]).flags(seen)
+                for row, own in zip(np.unique(answers.owners), found, strict=True):
+                    flags[row] += own
+        return flags
+
+    def seen(self, cases: Sequence[Case], examples: Sequence[Example], answers: Answers) -> Seen:
+        """Those of the cases that got an answer."""
+        rows, embeddings = np.unique(answers.owners), pooled(answers.items.embeddings, answers.owners)
+        return Seen(self.spec.modalities(), [cases[r] for r in rows], [examples[r] for r in rows], embeddings)
 
     def predict_examples(self, examples: Sequence[Example]) -> pd.DataFrame:
         """The same without `case`, from features that are already computed."""

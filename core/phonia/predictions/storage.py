@@ -14,6 +14,7 @@ from safetensors.torch import save as save_weights
 
 from phonia.components.registry import registry
 from phonia.components.tasks import FORMS
+from phonia.components.trials import how_to_get
 from phonia.errors import InputError
 from phonia.network.assembly import Network
 from phonia.network.device import choose_device
@@ -151,8 +152,9 @@ def _require_plugins(description: _Description, folder: Path) -> None:
     installed = {(e.component.kind, e.component.name): e.component.version for e in registry().entries}
     for plugin in description.plugins:
         found = installed.get((plugin.kind, plugin.name))
-        needs = f"{folder} needs the {plugin.kind} '{plugin.name}' of the package {plugin.package}"
+        needs = f"{folder} needs the {plugin.kind} '{plugin.name}'"
         if found is None:
-            raise InputError(" ".join([f"{needs}, which is not installed.", *registry().problems]))
+            raise InputError(" ".join([needs, how_to_get(plugin.package), *registry().problems]))
         if found != plugin.version:
-            raise InputError(f"{needs} in version {plugin.version}. Version {found} gives other values.")
+            wanted = f"from {plugin.package} in version {plugin.version}"
+            raise InputError(f"{needs} {wanted}. Version {found} gives other values.")

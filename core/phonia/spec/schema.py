@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, NonNegativeInt, field_validator, model_validator
 
 from phonia.components.base import Component, Options, key_error
+from phonia.components.cautions import Caution
 from phonia.components.evidence import Analysis, Decision, Metric
 from phonia.components.features import Segmenter
 from phonia.components.inputs import Dataset, Modality
@@ -67,6 +68,9 @@ class Spec(Options):
     fusion: Use[Fusion] = Field(description="Joins the branches.")
     head: Use[Head] = Field(description="Turns the joined branches into scores.")
     decision: Use[Decision] = Field(description="Turns scores into probabilities and a class.")
+    cautions: tuple[Use[Caution], ...] = Field(
+        (), description="How to notice input unlike the training data."
+    )
     training: Training = Field(default_factory=Training, description="How the network learns.")
     evaluation: Evaluation = Field(default_factory=Evaluation, description="How the model is tested.")
     metrics: tuple[Use[Metric], ...] = Field((), description="The scores to report.")
@@ -87,10 +91,11 @@ class Spec(Options):
         return given
 
     @model_validator(mode="after")
-    def _check_metrics(self) -> Self:
-        names = [metric.name for metric in self.metrics]
-        if twice := next((name for name in names if names.count(name) > 1), None):
-            raise key_error("metrics", f"'{twice}' is listed twice.")
+    def _check_repeats(self) -> Self:
+        for key, listed in (("metrics", self.metrics), ("cautions", self.cautions)):
+            names = [each.name for each in listed]
+            if twice := next((name for name in names if names.count(name) > 1), None):
+                raise key_error(key, f"'{twice}' is listed twice.")
         return self
 
     @model_validator(mode="after")
@@ -162,6 +167,7 @@ class Spec(Options):
     def needed_to_predict(self) -> list[Component]:
         """The components without which a saved model cannot work."""
         parts: list[Component] = [self.fusion, self.head, self.decision, *filter(None, [self.segments])]
+        parts += self.cautions
         for branch in self.branches.values():
             parts += [*branch.input, *branch.augment, *branch.features, branch.encoder]
             parts += [augmenter for copy in branch.copies for augmenter in copy]
