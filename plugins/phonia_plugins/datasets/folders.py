@@ -1,6 +1,7 @@
 """A folder for each class, with the subject in the files' names."""
 
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Annotated
@@ -8,9 +9,10 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from phonia import Case, Dataset, InputError, Recording, Row, Table, short_names, some
-from phonia_plugins.datasets.joining import Strays, stray_cases
+from phonia_plugins.datasets.joining import Placing, stray_cases
 from phonia_plugins.datasets.patterns import MISFIT, Pattern, checked, example_for, recordings_under
 from phonia_plugins.datasets.row_cases import cases_of
+from phonia_plugins.datasets.sensors import Sensors
 from phonia_plugins.datasets.table import UserTable, table_files
 
 # Training sets aside its own cases for early stopping, so a validation folder joins the training one.
@@ -52,31 +54,34 @@ class Folders(Dataset):
         fields = pattern.fields if pattern else []
         if "subject" not in fields and not self.one_file_per_subject:
             raise _no_subject(root, _example(below, depth))
-        columns = tuple(dict.fromkeys(["label", "split", *fields, "audio"]))
-        rows = []
-        strays: Strays = {}
-        for file, parts in below.items():
-            if (named := pattern.read(file) if pattern else {}) is None:
-                strays[file] = MISFIT
+        rows, placing, fitted = [], Placing(files), True
+        for take in placing.takes:
+            parts = below[next(iter(take.values()))]
+            if (named := pattern.read_any(take.values()) if pattern else {}) is None:
+                placing.refuse(take, MISFIT)
+                fitted = False
             elif len(parts) <= depth and "label" not in named:
-                strays[file] = "not in a class's folder"
+                placing.refuse(take, "not in a class's folder")
             else:
                 split = _SPLIT_FOLDERS.get(parts[0].casefold(), "") if depth == 2 else ""
                 label = parts[depth - 1] if len(parts) > depth else ""
-                cells = {"label": label, "split": split, **named, "audio": str(file)}
+                cells = {"label": label, "split": split, **named, **placing.cells(take)}
                 rows.append(Row(0, cells, "/".join(parts)))
         if not rows:
             fault = "is in a folder for its class"
-            if MISFIT in strays.values():
+            if not fitted:
                 fault = f"fits '{self.pattern}'. For example, {_example(below, depth)}"
             raise InputError(f"No recording under {path} {fault}.")
-        cases = cases_of(Table(root, columns, tuple(rows)), {}, apart=("label", "split"))
-        return cases + stray_cases(strays, root)
+        columns = tuple(dict.fromkeys(["label", "split", *fields, *placing.columns]))
+        filled = tuple(replace(row, cells={**dict.fromkeys(columns, ""), **row.cells}) for row in rows)
+        cases = cases_of(Table(root, columns, filled), {}, apart=("label", "split"))
+        return cases + stray_cases(placing.strays(), root)
 
     def cases_to_predict(self, path: Path) -> list[Case]:
-        files = _require_recordings(path.absolute(), hidden=True)
-        names = short_names(set(files))
-        return [Case(names[file], names[file], recordings=(Recording(file),)) for file in files]
+        takes = Sensors().together(_require_recordings(path.absolute(), hidden=True))
+        recorded = [tuple(Recording(file, sensor=sensor) for sensor, file in take.items()) for take in takes]
+        names = short_names({each[0].path for each in recorded})
+        return [Case(names[each[0].path], names[each[0].path], recordings=each) for each in recorded]
 
 
 def _require_recordings(root: Path, *, hidden: bool) -> list[Path]:

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 
 from phonia import Row, Table
-from phonia_plugins.datasets.recording_columns import names_a_recording
+from phonia_plugins.datasets.sensors import Sensors
 
 _TOTAL = re.compile(
     r"((grand |sub-? ?)?total[se]?|sum|summe|gesamt\w*|somme|suma|mean|average|median|mittelwert|moyenne"
@@ -18,12 +18,13 @@ _REMARK = re.compile(r"[#*(\N{COPYRIGHT SIGN}]+ ?\S+ |\S+: |\S+ \S+ \S|[-=_*`]{3
 def without_footers(table: Table) -> Table:
     """Leave out units, totals, and the notes after the last row. A row that names a recording is data."""
     rows = [row for row in table.rows if _filled(row) and not _is_total(row)]
-    if len(rows) > 1 and _is_units(rows[0]):
+    sensors = Sensors()
+    if len(rows) > 1 and _is_units(rows[0], sensors):
         del rows[0]
     # Where the rows themselves start with several words, such as names, that is no sign of a note.
     wordy = 2 * sum(" " in row.cells[table.columns[0]] for row in rows) > len(rows)
     labels = Counter(Table.fold(row.cells.get("label", "")) for row in rows)
-    while len(rows) > 1 and not any(map(names_a_recording, rows[-1].cells.values())):
+    while len(rows) > 1 and not any(map(sensors.names_a_recording, rows[-1].cells.values())):
         row, filled = rows[-1], _filled(rows[-1])
         first = row.cells[table.columns[0]]
         lone = len(filled) == 1 < len(_filled(rows[0]))
@@ -47,7 +48,7 @@ def _is_total(row: Row) -> bool:
     return bool(_TOTAL.fullmatch(row.cells[first])) and all(map(row.is_number, others))
 
 
-def _is_units(row: Row) -> bool:
+def _is_units(row: Row, sensors: Sensors) -> bool:
     """Text about the columns, where the first row of data would have a subject, a label or a value."""
-    texts = all(not (row.is_number(name) or names_a_recording(row.cells[name])) for name in _filled(row))
+    texts = not any(row.is_number(c) or sensors.names_a_recording(row.cells[c]) for c in _filled(row))
     return texts and row.cells.get("subject") == "" and not row.cells.get("label")

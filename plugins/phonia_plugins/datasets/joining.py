@@ -7,9 +7,38 @@ from pathlib import Path
 from phonia import Case, InputError, Row, Table, some
 from phonia_plugins.datasets.naming import identity
 from phonia_plugins.datasets.patterns import MISFIT, Pattern, recordings_under
+from phonia_plugins.datasets.sensors import Sensors
 
 Strays = dict[Path, str]
 """The recordings that cannot be placed, and why."""
+
+
+class Placing:
+    """Gives a folder's recordings their cells in a table, and keeps those that get no row."""
+
+    def __init__(self, files: list[Path]) -> None:
+        self.takes = Sensors().together(files)
+        self.columns: dict[str, None] = {}
+        """The columns that `cells` has filled, in order."""
+        self._placed: set[str] = set()
+        self._refused: list[tuple[dict[str, Path], str]] = []
+
+    def cells(self, take: dict[str, Path]) -> dict[str, str]:
+        """The first file is `audio`, whatever made it, and any other is in a column named as its sensor."""
+        cells = dict(zip(["audio", *list(take)[1:]], map(str, take.values()), strict=True))
+        self.columns |= dict.fromkeys(cells)
+        self._placed |= take.keys()
+        return cells
+
+    def refuse(self, take: dict[str, Path], reason: str) -> None:
+        """Note why these files get no row."""
+        self._refused.append((take, reason))
+
+    def strays(self) -> Strays:
+        """The refused files, but for those of a sensor that no row has: they are not part of the data."""
+        return {
+            next(iter(take.values())): reason for take, reason in self._refused if self._placed & take.keys()
+        }
 
 
 def joined(table: Table, folder: Path, pattern: Pattern) -> tuple[Table, Strays]:
@@ -30,28 +59,28 @@ def joined(table: Table, folder: Path, pattern: Pattern) -> tuple[Table, Strays]
     known = {identity(row.cells.get("subject", "")) for row in table.rows}
     files = sorted(recordings_under(folder))
     found: dict[tuple[str, ...], list[dict[str, str]]] = {key: [] for key in rows}
-    strays: Strays = {}
-    for file in files:
-        if (fields := pattern.read(file, known)) is None:
-            strays[file] = MISFIT
+    placing = Placing(files)
+    for take in placing.takes:
+        if (fields := pattern.read_any(take.values(), known)) is None:
+            placing.refuse(take, MISFIT)
         elif (key := _key(fields, keys)) in found:
-            found[key].append(fields | {"audio": str(file)})
+            found[key].append(fields | placing.cells(take))
         else:
-            strays[file] = f"no row in {table.path.name}"
-    if len(strays) == len(files):
+            placing.refuse(take, f"no row in {table.path.name}")
+    if not placing.columns:
         held = f"It holds {some(file.name for file in files)}" if files else "Set `dataset.folder`"
         raise InputError(
             f"No recording under {folder} fits '{pattern.written}' and has a row in {table.path.name}"
             f" ({keys[0]} {some((row.cells[keys[0]] for row in table.rows), 3)}). {held}."
         )
-    columns = tuple(dict.fromkeys([*table.columns, *pattern.fields, "audio"]))
+    columns = tuple(dict.fromkeys([*table.columns, *pattern.fields, *placing.columns]))
     blank = dict.fromkeys(columns, "")
     each_file = (
         replace(row, cells={**blank, **cells, **row.cells})
         for key, row in rows.items()
         for cells in found[key] or [{}]
     )
-    return Table(table.path, columns, tuple(each_file)), strays
+    return Table(table.path, columns, tuple(each_file)), placing.strays()
 
 
 def _key(cells: Mapping[str, str], keys: list[str]) -> tuple[str, ...]:

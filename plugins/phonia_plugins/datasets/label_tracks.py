@@ -3,16 +3,11 @@
 import math
 from pathlib import Path
 
-from phonia import Event, Row, Table
+from phonia import Event, Row
 from phonia_plugins.datasets.cells import stretch
 from phonia_plugins.datasets.recording_columns import locate, written_path
 
 MAX_FILE_MB = 10
-
-
-def has_label_tracks(table: Table) -> bool:
-    """Whether there is an `events` column of files, and not, say, of counts."""
-    return any(row.cells.get("events", "").strip('"').lower().endswith(".txt") for row in table.rows)
 
 
 def events_in(row: Row, folder: Path) -> tuple[Event, ...]:

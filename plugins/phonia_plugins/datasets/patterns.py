@@ -3,11 +3,12 @@
 import os
 import re
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
-from phonia import InputError, RecordingModality, Table, registry
+from phonia import InputError, Table
 from phonia_plugins.datasets.naming import identity
+from phonia_plugins.datasets.sensors import Sensors
 
 MAX_PARTS = 8
 MISFIT = "its name does not fit `dataset.pattern`"
@@ -16,14 +17,9 @@ _PART = re.compile(r"(\{[^{}/]*\}|\*)")
 _DIGITS_MEET_LETTERS = r"(?<=\d)(?=\D)|(?<=\D)(?=\d)"
 
 
-def recording_suffixes() -> set[str]:
-    """The file endings that some input reads."""
-    return {suffix for modality in registry().all(RecordingModality) for suffix in modality.suffixes}
-
-
 def recordings_under(folder: Path, *, hidden: bool = False) -> Iterator[Path]:
     """The recordings at any depth, in no fixed order. `hidden` takes in names that start with a dot."""
-    suffixes = tuple(recording_suffixes())
+    suffixes = Sensors().suffixes
     skipped = "._" if hidden else "."  # macOS leaves a ._ file beside each one that it copies
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if hidden or not name.startswith(".")]
@@ -85,6 +81,10 @@ class Pattern:
                 f" '{likely[1]}'. Spell out more of the name in `dataset.pattern`."
             )
         return ways[likely[0]]
+
+    def read_any(self, files: Iterable[Path], known: Collection[str] = ()) -> dict[str, str] | None:
+        """The fields of the first file that fits."""
+        return next(filter(None, (self.read(file, known) for file in files)), None)
 
     def _ways(self, name: str, at: int, index: int) -> Iterator[dict[str, str]]:
         if index == len(self._parts):

@@ -1,50 +1,58 @@
 """The columns of a table that name recordings, and the files that their cells point to."""
 
 import os
-import re
 import unicodedata
 from pathlib import Path
 
 from phonia import InputError, Recording, Row, Table
 from phonia_plugins.datasets.cells import stretch
-from phonia_plugins.modalities.decoding import SUFFIXES
+from phonia_plugins.datasets.sensors import SOUND, Sensors
 
-_RECORDING_SUFFIXES = (*SUFFIXES, ".egg")
+_ALWAYS_RECORDINGS = ("audio", "egg")
 _NEVER_RECORDINGS = ("subject", "label", "case", "task")
-_EGG_COLUMN = re.compile(r"(?:(.+)[_ -])?egg")
 
-Columns = dict[str, tuple[str, str]]
-"""The name and the sensor of each column's recordings."""
+
+class Columns(dict[str, str]):
+    """The name of each column's recordings, with the sensors that tell their files apart."""
+
+    def __init__(self) -> None:
+        self.sensors = Sensors()
 
 
 def recording_columns(table: Table) -> Columns:
     """`audio`, and every column in which most of the filled cells are the names of recordings."""
-    columns: Columns = {}
+    columns, taken = Columns(), set()
     for column in sorted(table.columns, key=lambda name: name != "audio"):
-        if column in ("audio", "egg") or (column not in _NEVER_RECORDINGS and _holds_paths(table, column)):
-            held = _name_and_sensor(column)
-            if held in columns.values():
+        if column in _NEVER_RECORDINGS or (column == "events" and has_label_tracks(table)):
+            continue
+        filled = [cell.strip('"') for row in table.rows if (cell := row.text(column)) and cell != "-"]
+        paths = list(filter(columns.sensors.names_a_recording, filled))
+        if column in _ALWAYS_RECORDINGS or 2 * len(paths) >= max(len(filled), 1):
+            name, sensor = held = columns.sensors.name_and_sensor(column, paths[0] if paths else "")
+            if held in taken:
                 raise InputError(
-                    f"{table.path.name}: two columns hold the EGG of '{held[0]}'. Rename '{column}'."
+                    f"{table.path.name}: two columns hold the {sensor} of '{name}'. Rename '{column}'."
                 )
-            columns[column] = held
+            taken.add(held)
+            columns[column] = name
     return columns
 
 
-def _name_and_sensor(title: str) -> tuple[str, str]:
-    egg = _EGG_COLUMN.fullmatch(title)
-    return (egg[1] or "audio", "egg") if egg else (title, "audio")
+def has_label_tracks(table: Table) -> bool:
+    """Whether there is an `events` column of files, and not, say, of counts."""
+    return any(row.cells.get("events", "").strip('"').lower().endswith(".txt") for row in table.rows)
 
 
 def recordings_in(row: Row, columns: Columns, folder: Path, task: str | None = None) -> tuple[Recording, ...]:
     """A row's recordings. Its `start` and `end` apply to each, and its `task` names them."""
     start, end = stretch(row)
     recordings = []
-    for column, (name, sensor) in columns.items():
+    for column in columns:
         if written := written_path(row, column):
-            if task and (name == "audio" or len({name for name, _ in columns.values()}) == 1):
-                name, of_task = _name_and_sensor(Table.fold(task))
-                sensor = sensor if of_task == "audio" else of_task
+            name, sensor = columns.sensors.name_and_sensor(column, written)
+            if task and (name == SOUND or len(set(columns.values())) == 1):
+                name, of_task = columns.sensors.name_and_sensor(Table.fold(task), written)
+                sensor = sensor if of_task == SOUND else of_task
             elif task:
                 name = f"{Table.fold(task)}_{name}"
             recordings.append(Recording(locate(written, folder), name, sensor, start, end))
@@ -57,16 +65,6 @@ def written_path(row: Row, column: str) -> str | None:
     if "\0" in written:
         raise row.error(column, "is not a path.")
     return None if written in ("", "-") else written
-
-
-def names_a_recording(cell: str) -> bool:
-    """Whether the cell ends as a recording's name does."""
-    return cell.strip('"').lower().endswith(_RECORDING_SUFFIXES)
-
-
-def _holds_paths(table: Table, column: str) -> bool:
-    filled = [cell for row in table.rows if (cell := row.text(column)) and cell != "-"]
-    return 2 * sum(map(names_a_recording, filled)) >= max(len(filled), 1)
 
 
 def locate(written: str, folder: Path) -> Path:

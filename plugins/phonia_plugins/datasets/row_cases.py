@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from phonia import Case, Row, Table, Value, short_names
 from phonia_plugins.datasets import cells
-from phonia_plugins.datasets.label_tracks import events_in, has_label_tracks
+from phonia_plugins.datasets.label_tracks import events_in
 from phonia_plugins.datasets.naming import case_ids, identity, labels_of, one_spelling
-from phonia_plugins.datasets.recording_columns import recording_columns, recordings_in
+from phonia_plugins.datasets.recording_columns import has_label_tracks, recording_columns, recordings_in
 from phonia_plugins.datasets.visits import as_visits
 
 COLUMNS = ("subject", "label", "audio", "case", "age", "sex", "split", "start", "end", "egg", "task")

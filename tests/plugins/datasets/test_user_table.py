@@ -144,7 +144,7 @@ def test_every_row_gets_its_own_name(cases, paths):
         ("subject,start\n1,1:30", "row 2: start '1:30' is a clock time"),
         ("subject,start\n1,-2", "row 2: start '-2' is before the recording begins"),
         ("subject,start,end\n1,2,2", "row 2: end '2' is not after the start"),
-        ("subject,egg,audio_egg\n1,a.egg,b.egg", "two columns hold the EGG of 'audio'"),
+        ("subject,egg,audio_egg\n1,a.egg,b.egg", "two columns hold the egg of 'audio'"),
     ],
 )
 def test_faults_are_named(cases, text, message):
