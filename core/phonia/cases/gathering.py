@@ -2,36 +2,38 @@
 
 import os
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from phonia.cases.names import short_names
+from phonia.cases.sensors import SOUND, Sensors
 from phonia.components.cases import Case, Recording
-from phonia.components.inputs import Dataset, RecordingModality
-from phonia.components.registry import registry
+from phonia.components.inputs import Dataset
 from phonia.errors import InputError
 from phonia.spec.loading import dataset_for, datasets_for
 
 Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
 
-def gather_cases(inputs: Paths, reader: Dataset | None = None) -> list[Case]:
+def gather_cases(inputs: Paths, reader: Dataset | None = None, sensors: Collection[str] = ()) -> list[Case]:
     """The cases of each input, in order. Labels and subjects need not be known.
 
     A table or corpus is read by `reader` if it can, else by the dataset that recognises it. Any other folder
-    is searched for recordings, and any other file is one.
+    is searched for the recordings of `sensors`, by default audio, and any other file is a recording. Files of
+    one name from different sensors, such as `p01.wav` and `p01.npy`, are one case.
     """
-    suffixes = {suffix for modality in registry().all(RecordingModality) for suffix in modality.suffixes}
+    installed = Sensors()
+    suffixes = installed.endings(sensors or [SOUND])
     found: list[Case | Path] = []
     for given in [inputs] if isinstance(inputs, str | os.PathLike) else inputs:
         for path in _expanded(Path(os.path.abspath(given))):  # noqa: PTH100 - links keep their names
-            is_recording = path.suffix.lower() in suffixes and not os.path.isdir(path)  # noqa: PTH112
+            is_recording = path.suffix.lower() in installed.suffixes and not os.path.isdir(path)  # noqa: PTH112
             if not is_recording and (dataset := _dataset(path, reader)):
                 found += _described(path, dataset, suffixes)
             elif os.path.isdir(path):  # noqa: PTH112
                 if not (files := _recordings_under(path, suffixes)):
-                    raise InputError(f"{path} holds no recordings ({', '.join(sorted(suffixes))}).")
+                    raise InputError(f"{path} holds no recordings ({', '.join(suffixes)}).")
                 found += files
             elif is_recording or os.path.exists(path):  # noqa: PTH110
                 found.append(path)
@@ -39,10 +41,17 @@ def gather_cases(inputs: Paths, reader: Dataset | None = None) -> list[Case]:
                 raise InputError(f"{given} is not there.")
     if not found:
         raise InputError("Give at least one recording, folder or table.")
-    names = short_names({each for each in found if isinstance(each, Path)})
+    loose = _cases_of(installed.together(dict.fromkeys(each for each in found if isinstance(each, Path))))
     return _named_apart(
-        [Case(names[e], names[e], recordings=(Recording(e),)) if isinstance(e, Path) else e for e in found]
+        [loose[e] if isinstance(e, Path) else e for e in found if isinstance(e, Case) or e in loose]
     )
+
+
+def _cases_of(takes: Sequence[Mapping[str, Path]]) -> dict[Path, Case]:
+    """By each one's first file."""
+    recordings = [tuple(Recording(file, sensor=sensor) for sensor, file in take.items()) for take in takes]
+    names = short_names({each[0].path for each in recordings})
+    return {each[0].path: Case(name := names[each[0].path], name, recordings=each) for each in recordings}
 
 
 def _dataset(path: Path, reader: Dataset | None) -> Dataset | None:

@@ -17,6 +17,7 @@ from phonia.cases.matching import matched_to, renamed
 from phonia.components.base import State
 from phonia.components.cases import Case, Event
 from phonia.components.cautions import Seen
+from phonia.components.inputs import RecordingModality
 from phonia.components.tasks import Labels, Scores, Task
 from phonia.errors import InputError
 from phonia.features.extraction import Example, Extractor
@@ -117,8 +118,10 @@ class Model:
     @using_cache()
     def predict_fully(self, inputs: Paths, keep: int = 0) -> Predicted:
         """Classes and events in one pass, with the features of the first `keep` cases."""
-        cases = renamed(gather_cases(inputs, self.spec.dataset), self.spec.recordings, required=False)
-        cases = matched_to(self.spec.modalities(), cases)
+        modalities = self.spec.modalities()
+        sensors = {each.sensor for each in modalities if isinstance(each, RecordingModality)}
+        cases = gather_cases(inputs, self.spec.dataset, sensors)
+        cases = matched_to(modalities, renamed(cases, self.spec.recordings, required=False))
         extractor = Extractor(self.device.type)
         return self._predicted(cases, lambda some: extractor.examples(some, self.network.chains), keep)
 
