@@ -14,10 +14,10 @@ from phonia_plugins.commands.outputs import require_replaceable
 from phonia_plugins.sweeping import nested
 from phonia_plugins.sweeping.choosing import ranking_metrics
 from phonia_plugins.sweeping.conclusion import conclude
+from phonia_plugins.sweeping.data_hashes import require_same_data
 from phonia_plugins.sweeping.folder import (
     TABLE,
     is_finished,
-    make_way_for_model,
     require_same_folds,
     require_same_specs,
     working_in,
@@ -73,10 +73,12 @@ def sweep(
     with working_in(folder):
         require_replaceable(folder / TABLE, FIRST_COLUMNS, LAST_COLUMNS)
         require_replaceable(folder / PREDICTIONS, nested.FIRST_COLUMNS, nested.LAST_COLUMNS)
-        make_way_for_model(folder, trials)
         require_same_specs(folder, trials)
         deal = partial(phonia.deal_folds, spec, jobs=jobs, scheduler=scheduler)
-        on_folds = _write_folds(share_folds(trials, deal, base.seed), deal, folder)
+        sets = share_folds(trials, deal, base.seed)
+        require_same_folds(sets)
+        require_same_data(folder, trials)
+        on_folds = _write_folds(sets, deal, folder)
         table = results(trials, run_trials(spec, {t: on_folds[t] for t in trials}, folder, jobs, scheduler))
         write_table(table, folder / TABLE)
         with writing(folder):
@@ -86,10 +88,6 @@ def sweep(
 
 def _write_folds(sets: Sequence[SharedFolds], deal: Deal, out: Path) -> dict[Trial, list[str]]:
     """Returns each trial's overrides, with its file of folds."""
-    for folds in sets:
-        for trial in folds.alone:
-            if is_finished(trial.folder):
-                require_same_folds(trial.folder, folds.of(trial))
     on_folds = {}
     for number, folds in enumerate(sets, 1):
         file = out / ("sweep-folds.csv" if number == 1 else f"sweep-folds-{number}.csv")

@@ -14,7 +14,6 @@ import phonia
 from cohorts import write_rows
 from phonia import InputError, Metric
 from phonia_plugins.sweeping import best_model
-from phonia_plugins.sweeping.trials import folder_name
 
 FIELD = "branches.history.input.fields"
 SPEC = {
@@ -228,15 +227,10 @@ def test_a_stop_at_any_step_of_the_swap_leaves_a_whole_model(sweep, out, tmp_pat
     assert left == [old, old, new, new]
 
 
-def test_an_earlier_sweeps_variant_named_model_makes_way(sweep, out):
-    spec = SPEC | {"comparisons": {"a": {"model": []}}}
-    sweep(spec=spec)
-    shutil.rmtree(out / "model")
-    (out / "metrics.json").unlink()
-    (out / folder_name("model")).rename(out / "model")
-    (out / "model/notes.txt").write_text("mine")
-    assert sweep(spec=spec).attrs["nested"]["model"] == "model"
-    assert (out / folder_name("model") / "notes.txt").exists()
+def test_a_variant_may_be_named_model(sweep, out):
+    table = sweep(spec=SPEC | {"comparisons": {"a": {"model": []}}})
+    assert table.attrs["nested"]["model"] == "model" != table["folder"][0]
+    assert weights(out) == weights(out / table["folder"][0])
 
 
 def test_the_command_searches_at_random_and_its_model_predicts(cli, out, tmp_path):

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import phonia
-from cohorts import tiny, write_rows
+from cohorts import tiny, write_rows, write_tone
 from parts import Centre
 from phonia import InputError
 from phonia_plugins.sweeping.folds import joined
@@ -132,6 +132,28 @@ def test_it_continues_and_refuses_another_sweeps_folder(sweep, trained, rows, tm
         sweep({"seed": [1, 2, 3]}, data=data)
     assert len(trained) == 2
     assert kept == {file: file.read_bytes() for file in kept}
+
+
+def test_it_does_not_continue_on_edited_data(sweep, trained, rows, tmp_path):
+    rows = [row | {"age": 40} for row in rows]
+    data, recording = write_rows(tmp_path / "table.csv", rows), tmp_path / rows[0]["audio"]
+    other = write_rows(tmp_path / "other.csv", rows[:12])
+    stages = {"training.stages": [{"data": str(other)}, {}]}
+    sweep({"seed": [1]}, data=data, **stages)
+
+    edits = {
+        recording: lambda: write_tone(recording, 700),
+        data: lambda: write_rows(data, [rows[0] | {"age": 41}, *rows[1:]]),
+        other: lambda: write_rows(other, [rows[0] | {"label": "ill"}, *rows[1:12]]),
+    }
+    for file, edit in edits.items():
+        before = file.read_bytes()
+        edit()
+        with pytest.raises(InputError, match="seed=1 was run before a recording, label or record"):
+            sweep({"seed": [1, 2]}, data=data, **stages)
+        file.write_bytes(before)
+    assert list(sweep({"seed": [1]}, data=data, **stages)["cases"]) == [36]  # only the content counts
+    assert trained == ["seed=1"]
 
 
 def test_it_replaces_neither_a_run_nor_a_users_file(sweep, finished, tones, tmp_path):
