@@ -102,3 +102,18 @@ def test_the_saved_grouping_covers_only_the_labels_that_it_met(rows, new, tmp_pa
         phonia.evaluate(run.folder, write_rows(tmp_path / "new.csv", new), out=tmp_path / "out")
     scored = phonia.evaluate(run.folder, write_rows(tmp_path / "new.csv", new[:-1]), out=tmp_path / "out")
     assert scored.predictions["label"].tolist() == ["healthy", "ill", "ill", "healthy"]
+
+
+def test_the_metrics_of_the_models_run_follow_the_usual_ones(finished, new, tmp_path):
+    run = shutil.copytree(finished.folder, tmp_path / "run")
+    table, usual = write_rows(tmp_path / "t.csv", new), list(finished.metrics["scores"])
+
+    def scored(listed, *overrides):
+        (run / "spec.yaml").write_text(f"metrics: {listed}")
+        out = tmp_path / f"out{len(list(tmp_path.glob('out*')))}"
+        found = phonia.evaluate(run / "model", table, out=out, overrides=["analyses=[]", *overrides])
+        return list(found.metrics["scores"])
+
+    assert scored("[{use: sprsound-score}, {use: uar}]") == [*usual, "sprsound-score"]
+    assert scored("[{use: sprsound-score}]", "metrics=[auc]") == ["auc"]
+    assert scored("[{use: of-a-missing-plugin}]") == usual
