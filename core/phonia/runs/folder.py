@@ -35,7 +35,7 @@ def require_free(folder: Path) -> None:
     workspace = folder / _WORKSPACE
     is_ours = (workspace / _LOCK).exists() or (workspace / JOBS).exists()  # a lock may leave no file
     if is_ours and any((each / LAST).exists() for each in (workspace, folder)):
-        with _locked(workspace):  # killed while it was moving out
+        with locked(folder, workspace / _LOCK, "run"):  # killed while it was moving out
             _move_out(workspace)
         shutil.rmtree(workspace, ignore_errors=True)
     if (folder / LAST).exists():
@@ -60,7 +60,7 @@ def building(folder: Path) -> Iterator[Path]:
         workspace.mkdir(parents=True, exist_ok=True)
     ours = False
     try:
-        with _locked(workspace):
+        with locked(folder, workspace / _LOCK, "run"):
             ours = True
             if (folder / LAST).exists() or (workspace / LAST).exists():
                 raise InputError(f"{folder} holds a finished run, which is never overwritten.")
@@ -82,16 +82,17 @@ def building(folder: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def _locked(workspace: Path) -> Iterator[None]:
-    """The system frees the lock of a process that is killed."""
-    lock = FileLock(workspace / _LOCK, blocking=False)
-    with writing(workspace.parent):
+def locked(folder: Path, lock_file: Path, worker: str) -> Iterator[None]:
+    """Have a folder to oneself, or raise `InputError`. The system frees the lock of a process that is killed.
+
+    `worker` is what the message calls whoever has it, such as "run".
+    """
+    lock = FileLock(lock_file, blocking=False)
+    with writing(folder):
         try:
             lock.acquire()
         except Timeout:
-            raise InputError(
-                f"Another run is working in {workspace.parent}. Choose another folder."
-            ) from None
+            raise InputError(f"Another {worker} is working in {folder}. Choose another folder.") from None
     try:
         yield
     finally:
