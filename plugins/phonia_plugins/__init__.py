@@ -7,6 +7,7 @@ from phonia import Component, hookimpl, recipes_in
 from phonia_plugins import (
     analyses,
     augmenters,
+    cautions,
     checks,
     commands,
     datasets,
@@ -32,6 +33,7 @@ KINDS = (
     fusions,
     heads,
     decisions,
+    cautions,
     metrics,
     analyses,
     checks,

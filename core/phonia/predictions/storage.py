@@ -24,7 +24,7 @@ from phonia.spec.messages import validated
 from phonia.spec.schema import Spec
 from phonia.spec.text import to_yaml
 
-FORMAT = 1
+FORMAT = 2
 
 
 class _Plugin(BaseModel):
@@ -46,6 +46,7 @@ class _Description(BaseModel):
     steps: dict[str, dict[str, dict[str, Any]]]
     decision: dict[str, Any]
     recordings: tuple[str, ...]
+    cautions: dict[str, dict[str, Any]] = {}  # format 1 has none
 
 
 def stored_weights(network: Network) -> bytes:
@@ -71,6 +72,7 @@ def save_model(spec: Spec, learnt: Learnt, weights: bytes, folder: Path) -> None
         steps=learnt.steps,
         decision=learnt.decision,
         recordings=learnt.recordings,
+        cautions=dict(learnt.cautions),
     )
     folder.mkdir()
     (folder / "spec.yaml").write_text(to_yaml(_shareable(spec, folder.resolve())), encoding="utf-8")
@@ -127,7 +129,9 @@ def load(path: str | os.PathLike[str]) -> Model:
     except (SafetensorError, RuntimeError) as error:
         raise InputError(f"{weights} is damaged, or does not belong to the spec beside it.") from error
     device = choose_device("auto")
-    learnt = Learnt(task, description.steps, description.decision, description.recordings)
+    learnt = Learnt(
+        task, description.steps, description.decision, description.recordings, description.cautions
+    )
     return Model(spec, learnt, network.to(device), device)
 
 

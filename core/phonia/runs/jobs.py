@@ -10,14 +10,15 @@ import numpy as np
 import pandas as pd
 import torch
 
+from phonia.components.base import State
 from phonia.components.results import Findings, Predictions
 from phonia.folds.plan import Job
 from phonia.folds.splitting import Indices
 from phonia.network.training import Watcher
 from phonia.predictions.fitting import Learner, Lesson, Progressed
-from phonia.predictions.model import Learnt
+from phonia.predictions.model import Learnt, Model
 from phonia.predictions.storage import stored_weights
-from phonia.runs.preparing import Prepared
+from phonia.runs.preparing import Material, Prepared
 from phonia.runs.testing import Trial, probe, put_to_test
 
 SHARED = "all"
@@ -112,7 +113,16 @@ def run_job(
     )
     if job is not prepared.plan.jobs[-1]:
         return outcome
-    return replace(outcome, weights=[stored_weights(model.network)], learnt=model.learnt)
+    learnt = replace(model.learnt, cautions=_fit_cautions(model, main, np.union1d(job.train, job.validation)))
+    return replace(outcome, weights=[stored_weights(model.network)], learnt=learnt)
+
+
+def _fit_cautions(model: Model, material: Material, indices: Indices) -> dict[str, State]:
+    if not model.spec.cautions:
+        return {}
+    cases, examples = [material.cohort.cases[i] for i in indices], [material.examples[i] for i in indices]
+    seen = model.seen(cases, examples, model.answer(examples))
+    return {caution.name: caution.fit(seen) for caution in model.spec.cautions}
 
 
 def _record(outcome: Outcome, stage: int, progressed: Progressed) -> None:

@@ -69,6 +69,9 @@ def predict(
         show(Grid(list(table.columns), table.fillna({"predicted": ""}).to_numpy().tolist()))
     else:
         sys.stdout.write(csv_text(table))
+    if flagged := sum(map(bool, predicted.cautions)):
+        count = f"{flagged:,} of {len(table):,} cases {'is' if flagged == 1 else 'are'}"
+        print(f"Warning: {count} unlike the training data. The column `reason` says how.", file=sys.stderr)
     if events is not None:
         places = f"{events} and {event_files.labels_folder(events)}"
         print(f"Events found: {len(predicted.events):,}. Written to {places}", file=sys.stderr)

@@ -53,7 +53,7 @@ class EncodeAnswers(FeatureExtractor):
     def fit(self, examples: Sequence[Sequence[Signal]]) -> State:
         notes = [signal.notes for (signal,) in examples]
         codings = [
-            _coding(field, {(each.get(SUBJECT), each[field]) for each in notes if field in each})
+            coding_of(field, {(each.get(SUBJECT), each[field]) for each in notes if field in each})
             for field in self.fields
         ]
         scaling = Standardise(scale=self.scale).fit([[_encoded(codings, signal)] for (signal,) in examples])
@@ -65,7 +65,7 @@ class EncodeAnswers(FeatureExtractor):
         return scaler.extract(_encoded(self.state["codings"], *sources))
 
 
-def _coding(field: str, given: set[tuple[str | None, str]]) -> Coding:
+def coding_of(field: str, given: set[tuple[str | None, str]]) -> Coding:
     """From each subject's answers."""
     answers = {answer for _, answer in given}
     filled = {answer for answer in answers if not is_blank_number(answer)}
@@ -79,6 +79,11 @@ def _coding(field: str, given: set[tuple[str | None, str]]) -> Coding:
     subjects = Counter(category for _, category in {(who, _category(a, yes_no)) for who, a in given})
     kept = [name for name, count in subjects.items() if count >= FEWEST_SUBJECTS or name in _NAME_NOBODY]
     return Coding(field=field, categories=sorted(kept), yes_no=yes_no)
+
+
+def is_learnt(coding: Coding, answer: str) -> bool:
+    """Whether the answer is one that the coding knows."""
+    return not np.isnan(_values(coding, answer)).any()
 
 
 def _category(answer: str, yes_no: bool) -> str:

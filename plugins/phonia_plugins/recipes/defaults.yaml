@@ -2,6 +2,7 @@
 fusion: {use: concat}
 head: {use: classifier}
 decision: {use: calibrated}
+cautions: [unusual-recording, unusual-record, outlying-embedding]
 # A run keeps the metrics and analyses that suit its head.
 metrics: [uar, auc, accuracy, f1, sensitivity, specificity, brier,
   quadratic-kappa, exact-agreement, within-one, mae, rmse, r2, pearson, spearman, concordance,

@@ -1,5 +1,6 @@
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +39,17 @@ def test_files_folders_patterns_and_tables_give_the_same_rows(model, tmp_path):
         pd.testing.assert_frame_equal(model.predict(table), expected)
 
 
+def test_one_case_is_predicted_alike_from_many_threads_and_leaves_no_cache(
+    model, tones, tmp_path, monkeypatch
+):
+    cases, expected = phonia.gather_cases(tones), model.predict(tones)
+    monkeypatch.setenv("PHONIA_CACHE", str(tmp_path))
+    with ThreadPoolExecutor(4) as pool:
+        table = pd.concat([each.table for each in pool.map(model.predict_case, cases)], ignore_index=True)
+    pd.testing.assert_frame_equal(table, expected, atol=1e-5)
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_clip_shorter_than_the_receptive_field_gets_a_class(model, tmp_path):
     table = model.predict(write_tone(tmp_path / "a.wav", 400, seconds=0.002))
     assert table["predicted"][0] in model.classes
@@ -72,7 +84,7 @@ def test_a_model_names_no_patient_and_no_path(finished, tones):
 @pytest.mark.parametrize(
     ("name", "old", "new", "message"),
     [
-        ("model.json", b'"format": 1', b'"format": 99', "saved by a later phonia"),
+        ("model.json", b'"format": 2', b'"format": 99', "saved by a later phonia"),
         ("model.json", b'"classes"', b"classes", "model.json is damaged"),
         (
             "model.json",
@@ -98,6 +110,17 @@ def test_a_run_saved_in_each_format_still_opens_and_predicts_the_same(run, tones
     table = phonia.load(run).predict(tones).set_index("case").loc[stored["case"]]
     np.testing.assert_allclose(probabilities(table), probabilities(stored), atol=1e-3)
     assert phonia.load_spec(run / "spec.yaml", data=tones).decision.name == "priors"
+
+
+def test_a_model_flags_what_it_knew_to_flag_when_it_was_saved(tmp_path):
+    table = write_rows(tmp_path / "t.csv", [{"audio": write_tone(tmp_path / "a.wav", 2900, 3), "age": 5}])
+    assert phonia.load(SAVED / "format-1").predict_fully(table).cautions == [[]]
+    (flags,) = phonia.load(SAVED / "format-2").predict_fully(table).cautions
+    assert [" ".join(flag.split()[:3]) for flag in flags] == [
+        "the recording lasts",
+        "age is 5",
+        "its embedding is",
+    ]
 
 
 def test_no_recording_is_lost_or_misnamed_beside_a_table(model, tmp_path):
