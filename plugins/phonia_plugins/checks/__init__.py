@@ -1,6 +1,7 @@
 """What `phonia check` and every run look for in the data."""
 
 from phonia import Component
+from phonia_plugins.checks.arrays import Widths
 from phonia_plugins.checks.duplicates import Duplicates
 from phonia_plugins.checks.files import Missing, Unreadable
 from phonia_plugins.checks.quality import Clipped, Short
@@ -16,6 +17,7 @@ COMPONENTS: list[type[Component]] = [
     Spellings,
     Missing,
     Unreadable,
+    Widths,
     Channels,
     SwappedEgg,
     DeadEgg,
