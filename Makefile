@@ -1,12 +1,16 @@
-# Both targets set up all that they need. tox builds the wheel and installs it in .venv.
+# Each target sets up all that it needs. tox builds the wheel and installs it in .venv.
 PYTHON ?= python3
 TOX = .tox/runner/bin/tox
 
-.PHONY: demo test
+.PHONY: demo docs test
 
 demo: $(TOX)
 	$(TOX) run --notest
 	.venv/bin/phonia demo
+
+docs: $(TOX)
+	$(TOX) run --notest
+	.venv/bin/mkdocs build --strict
 
 test: $(TOX)
 	$(TOX) run

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from pydantic_core import to_jsonable_python
 
-from phonia import Component, Grid, InputError, Recipe, registry, suggest
+from phonia import Component, Grid, InputError, Options, Recipe, registry, suggest
 from phonia_plugins.commands.terminal import say, show
 
 _OTHER_SPELLINGS = {"modalities": "modality", "input": "modality", "analyses": "analysis"}
@@ -49,8 +49,16 @@ def _describe(component: type[Component]) -> None:
     package = registry().entry(component.kind, component.name).package
     say(f"{component.name} ({component.kind}, from {package})\n")
     say(inspect.cleandoc(component.__doc__ or "") + "\n")
+    if rows := options_of(component):
+        show(Grid(["Option", "Default", "Meaning"], rows))
+    else:
+        say("It has no options.")
+
+
+def options_of(group: type[Options]) -> list[tuple[str, str, str]]:
+    """Each field's key, default and meaning, as `phonia list` and the manual give them."""
     rows = []
-    for name, field in component.model_fields.items():
+    for name, field in group.model_fields.items():
         default = "required"
         if not field.is_required():
             default = json.dumps(to_jsonable_python(field.get_default(call_default_factory=True)))
@@ -58,8 +66,5 @@ def _describe(component: type[Component]) -> None:
             json.dumps(c).strip('"') for c in getattr(field.annotation, "__args__", ()) if isinstance(c, str)
         ]
         meaning = (field.description or "") + (f" One of: {', '.join(choices)}." if choices else "")
-        rows.append([field.alias or name, default.replace('"', ""), meaning])
-    if rows:
-        show(Grid(["Option", "Default", "Meaning"], rows))
-    else:
-        say("It has no options.")
+        rows.append((field.alias or name, default.replace('"', ""), meaning))
+    return rows
