@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import soundfile
 
 import phonia
 from cohorts import probabilities, tiny, write_rows, write_tone
@@ -113,7 +114,8 @@ def test_a_run_saved_in_each_format_still_opens_and_predicts_the_same(run, tones
 
 
 def test_a_model_flags_what_it_knew_to_flag_when_it_was_saved(tmp_path):
-    table = write_rows(tmp_path / "t.csv", [{"audio": write_tone(tmp_path / "a.wav", 2900, 3), "age": 5}])
+    soundfile.write(tmp_path / "noise.wav", np.random.default_rng(0).normal(0, 0.1, 24_000), 8000)
+    table = write_rows(tmp_path / "t.csv", [{"audio": "noise.wav", "age": 5}])
     assert phonia.load(SAVED / "format-1").predict_fully(table).cautions == [[]]
     (flags,) = phonia.load(SAVED / "format-2").predict_fully(table).cautions
     assert [" ".join(flag.split()[:3]) for flag in flags] == [
