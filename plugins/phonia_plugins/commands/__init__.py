@@ -11,6 +11,7 @@ from phonia_plugins.commands.listing import list_
 from phonia_plugins.commands.measure import measure
 from phonia_plugins.commands.predict import predict
 from phonia_plugins.commands.run import run, validate
+from phonia_plugins.commands.serve import serve
 from phonia_plugins.commands.sweep import sweep
 
 COMMANDS: list[Callable[..., None]] = [
@@ -19,6 +20,7 @@ COMMANDS: list[Callable[..., None]] = [
     run,
     predict,
     evaluate,
+    serve,
     sweep,
     compare,
     measure,

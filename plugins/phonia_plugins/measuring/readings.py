@@ -57,21 +57,24 @@ def _worded(reason: str) -> str:
 
 def read(takes: Sequence[Take], plan: Plan) -> list[Readings]:
     """Each take's duration and measures."""
-    readings = []
     examples = compute_features([take.case() for take in takes], plan.pipelines, traces=True)
-    for take, example in zip(takes, examples, strict=True):
-        readings.append(found := Readings())
-        if example.traces:
-            found.values["duration_s"] = round(example.traces[0].facts["duration_s"], 6)
-        if take.fault:
-            found.faults.append(take.fault)
-            continue
-        for sensor, names in plan.columns.items():
-            if sensor in take.recordings:
-                found.add(example, sensor, names, "EGG: " if sensor == "egg" else "")
-            else:
-                found.faults.append("no EGG" if sensor == "egg" else "no audio")
-    return readings
+    return [readings_of(take, example, plan) for take, example in zip(takes, examples, strict=True)]
+
+
+def readings_of(take: Take, example: Example, plan: Plan) -> Readings:
+    """From what the plan's pipelines made of the take."""
+    found = Readings()
+    if example.traces:
+        found.values["duration_s"] = round(example.traces[0].facts["duration_s"], 6)
+    if take.fault:
+        found.faults.append(take.fault)
+        return found
+    for sensor, names in plan.columns.items():
+        if sensor in take.recordings:
+            found.add(example, sensor, names, "EGG: " if sensor == "egg" else "")
+        else:
+            found.faults.append("no EGG" if sensor == "egg" else "no audio")
+    return found
 
 
 def add_avqi(

@@ -1,5 +1,6 @@
 """A page for each take, and the index."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from importlib.metadata import version
@@ -14,7 +15,7 @@ from phonia_plugins.measuring.pictures import picture_of, pipelines_for
 from phonia_plugins.measuring.plan import Plan
 from phonia_plugins.measuring.readings import Readings
 from phonia_plugins.measuring.takes import Take
-from phonia_plugins.measuring.wording import figures, title_of
+from phonia_plugins.measuring.wording import shown, title_of
 
 PAGES_AT_ONCE = 32
 """Their waveforms are in memory together."""
@@ -91,7 +92,7 @@ def _write_page(path: Path, take: Take, readings: Readings, signals: Mapping[str
         start = (take.first.start or 0) if take.recordings else 0
         picture = picture_of(signals, start)
         yield Section("", [_BACK, *([picture] if picture else [])])
-        values = [(title_of(name), _shown(name, readings)) for name in readings.values]
+        values = [(title_of(name), shown(name, value)) for name, value in readings.values.items()]
         reason = [f"Not measured: {readings.reason}."] if readings.reason else []
         yield Section("Measures", [*([_in_columns(values, "Measure")] if values else []), *reason])
         about = [
@@ -119,25 +120,18 @@ def _listing(
     names: Sequence[str],
     grouping: Grouping | None,
 ) -> Grid:
-    shown = [name for name in LEADING if name in names] or names[1 : 1 + len(LEADING)]
+    listed = [name for name in LEADING if name in names] or names[1 : 1 + len(LEADING)]
     by = [grouping.column] if grouping and any(grouping.column in take.about for take in takes) else []
     rows = [
         [
             entry,
             *(str(take.about.get(column, "")) for column in by),
-            *(_shown(name, found) for name in shown),
-            "; ".join([*found.faults, *(why for why, each in found.lacking.items() if {*each} & {*shown})]),
+            *(shown(name, found.values.get(name, math.nan)) for name in listed),
+            "; ".join([*found.faults, *(why for why, each in found.lacking.items() if {*each} & {*listed})]),
         ]
         for entry, take, found in zip(entries, takes, readings, strict=True)
     ]
-    return Grid(["Recording", *by, *map(title_of, shown), "Reason"], rows)
-
-
-def _shown(name: str, readings: Readings) -> str:
-    value = readings.values.get(name, float("nan"))
-    if value != value:
-        return _DASH
-    return f"{value:.0f}" if name.endswith(("_count", "_cycles")) else figures(value, min(abs(value), 99))
+    return Grid(["Recording", *by, *map(title_of, listed), "Reason"], rows)
 
 
 def _title(take: Take) -> str:

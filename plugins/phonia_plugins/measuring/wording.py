@@ -38,3 +38,10 @@ def figures(value: float, like: float | None = None) -> str:
     size = abs(like or value)
     decimals = min(max(2 - math.floor(math.log10(size)), 0), 6) if size else 0
     return f"{value:z.{decimals}f}".replace("-", "\N{MINUS SIGN}")
+
+
+def shown(name: str, value: float) -> str:
+    """A measure's value, or a dash for NaN."""
+    if value != value:
+        return "\N{EN DASH}"
+    return f"{value:.0f}" if name.endswith(("_count", "_cycles")) else figures(value, min(abs(value), 99))

@@ -72,6 +72,7 @@ def every_row():
     recipes = [recipe.name for recipe in registry.all(phonia.Recipe) if recipe.name != "defaults"]
     commands = [each.__name__.removesuffix("_").replace("_", "-") for each in registry.commands]
     commands.remove("run")
+    commands.remove("serve")  # it never ends, and serving.py times it
     missing = [f"the recipe {name}" for name in recipes if name not in RECIPES]
     missing += [f"the command {name}" for name in commands if name not in COMMANDS]
     if missing:

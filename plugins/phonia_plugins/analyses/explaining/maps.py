@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from phonia import Inspection
 
 MOST_ROWS, MOST_COLUMNS, SHORTEST_COLUMN = 16, 64, 0.2
+DETAILED_ROWS, DETAILED_COLUMNS = 256, 1000
 _ACROSS, _WIDTH, _HEIGHT, _TITLE_LETTERS = 3, 3.0, 1.75, 44
 HOW_TO_READ = (
     "Grey is what the encoder reads, lighter where larger, with its first row (a spectrum's lowest"
@@ -35,8 +36,11 @@ class Map(NamedTuple):
     """(2, rows, columns): the features, and the evidence, each from 0 to 1."""
 
 
-def maps_of(case: Inspection, label: int) -> list[Map]:
-    """Gradient times the features' distance from their median, averaged in cells."""
+def maps_of(case: Inspection, label: int, *, detailed: bool = False) -> list[Map]:
+    """Gradient times the features' distance from their median, averaged in cells.
+
+    A `detailed` map keeps the features' own resolution, and so is only for whoever has the recording.
+    """
     maps = []
     for branch, (frames, slopes) in case.gradients(label).items():
         assert frames.rate is not None
@@ -45,9 +49,16 @@ def maps_of(case: Inspection, label: int) -> list[Map]:
         shown = np.concatenate([part / (part.std() or 1) for part in centred])
         rows, seconds = len(shown), shown.shape[1] / frames.rate
         columns = int(np.clip(shown.shape[1] // np.ceil(SHORTEST_COLUMN * frames.rate), 1, MOST_COLUMNS))
-        shown, evidence = (
-            _coarse(each, columns) for each in (shown, np.concatenate(centred) * slopes.values)
-        )
+        evidence = _coarse(np.concatenate(centred) * slopes.values, MOST_ROWS, columns)
+        if detailed:
+            from scipy.ndimage import zoom
+
+            shown = _coarse(shown, DETAILED_ROWS, DETAILED_COLUMNS)
+            shown = shown.clip(*np.percentile(shown, [1, 100]))
+            growth = np.divide(shown.shape, evidence.shape)
+            evidence = zoom(evidence, growth, order=1, mode="nearest", grid_mode=True)
+        else:
+            shown = _coarse(shown, MOST_ROWS, columns)
         scaled = [each / (each.max() or 1) for each in (shown - shown.min(), evidence.clip(min=0))]
         maps.append(Map(branch, seconds, rows, np.array(scaled, np.float32)))
     return maps
@@ -70,11 +81,16 @@ def picture(titled: Sequence[tuple[str, Map]], caption: str) -> Picture:
     return Picture(figure, caption)
 
 
-def _draw(axes: Axes, title: str, each: Map) -> None:
+def paint(axes: Axes, each: Map) -> None:
+    """The evidence over the features, by seconds and rows."""
     shown, evidence = each.cells[..., None]
     colours = (0.1 + 0.75 * shown) * (1 - evidence) + evidence * np.array([1, 0.42, 0])
     extent = (0, each.seconds, 0, each.rows)
     axes.imshow(colours.clip(0, 1), origin="lower", aspect="auto", extent=extent, interpolation="none")
+
+
+def _draw(axes: Axes, title: str, each: Map) -> None:
+    paint(axes, each)
     times = [0, each.seconds / 2, each.seconds]
     axes.set_xticks(times, [f"{time:.1f} s" if time else "0" for time in times])
     axes.set_yticks([0.5, each.rows - 0.5], ["1", str(each.rows)])
@@ -89,8 +105,8 @@ def _short(text: str, letters: int) -> str:
     return text if len(text) <= letters else f"{text[: letters // 2 - 1]}…{text[-(letters // 2) :]}"
 
 
-def _coarse(values: NDArray[np.float32], columns: int) -> NDArray[np.float32]:
-    for axis, count in enumerate((min(len(values), MOST_ROWS), columns)):
+def _coarse(values: NDArray[np.float32], rows: int, columns: int) -> NDArray[np.float32]:
+    for axis, count in enumerate(map(min, values.shape, (rows, columns))):
         edges = np.arange(count + 1) * values.shape[axis] // count
         values = np.add.reduceat(values, edges[:-1], axis) / np.expand_dims(np.diff(edges), 1 - axis)
     return values

@@ -13,7 +13,7 @@ import phonia
 from phonia import Example, Grid, InputError, Picture, Section, Signal, Task, write_page, writing
 from phonia_plugins.analyses.explaining.guarded import excuse
 from phonia_plugins.analyses.explaining.inputs import inputs_of
-from phonia_plugins.analyses.explaining.maps import HOW_TO_READ, maps_of, picture
+from phonia_plugins.analyses.explaining.maps import HOW_TO_READ, Map, maps_of, picture
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 TITLE = "phonia: predictions explained"
 MOST_CASES, MOST_EFFECTS = 20, 25
+ONLY_CLASSES = "Only a model that gives one class of several can be explained."
 FilePath = str | os.PathLike[str]
 Block = str | Grid | Picture
 
@@ -76,6 +77,14 @@ def require_own_page(path: Path) -> None:
         raise InputError(f"{path} is there already, and is not an earlier explanation. Choose another name.")
 
 
+def grounds_of(
+    model: Model, example: Example, predicted: str, *, detailed: bool = False
+) -> tuple[list[Map], list[list[str | float]]]:
+    """One case's maps, and rows of a branch, what was taken from it, and the effect on the class."""
+    case, label = phonia.Inspection(model, [example]), model.classes.index(predicted)
+    return maps_of(case, label, detailed=detailed), _effects(case, example, label)
+
+
 def _blocks(model: Model, row: dict[Any, Any], example: Example) -> list[Block]:
     task, predicted = model.learnt.task, row["predicted"]
     if predicted is None or predicted != predicted:
@@ -87,10 +96,9 @@ def _blocks(model: Model, row: dict[Any, Any], example: Example) -> list[Block]:
         ]
         blocks.append(Grid(["Class", "Probability"], listed))
     if type(task) is not Task:
-        return [*blocks, "Only a model that gives one class of several can be explained."]
+        return [*blocks, ONLY_CLASSES]
     try:
-        case, label = phonia.Inspection(model, [example]), task.classes.index(predicted)
-        maps, effects = maps_of(case, label), _effects(case, example, label)
+        maps, effects = grounds_of(model, example, predicted)
     except Exception as error:
         return [*blocks, excuse(error)]
     if maps:

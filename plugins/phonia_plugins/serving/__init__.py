@@ -1,0 +1,1 @@
+"""`phonia serve`: one model behind an HTTP endpoint and a page."""
