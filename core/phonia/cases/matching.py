@@ -84,11 +84,10 @@ def _lacking_recordings(modalities: Sequence[Modality], cases: Sequence[Case]) -
 
 
 def _lacking_fields(modalities: Sequence[Modality], cases: Sequence[Case]) -> Iterator[str]:
-    """Of the modalities that list what they read of a record in `fields`."""
     wanted: dict[str, None] = {}
     found: set[str] = set()
     for modality in modalities:
-        if fields := getattr(modality, "fields", None):
+        if fields := modality.record_fields:
             wanted |= dict.fromkeys(fields)
             sources = (modality.select(case) for case in cases)
             found.update(name for source in sources if isinstance(source, Mapping) for name in source)

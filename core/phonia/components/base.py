@@ -65,6 +65,8 @@ class Component(Options):
     """What `use:` selects."""
     version: ClassVar[int] = 1
     """Raise it when the same options start to give other values: it is part of the cache key."""
+    file_options: ClassVar[tuple[str, ...]] = ()
+    """Options of a branch's part that hold a name or a path. A path is taken from the spec's folder."""
 
     _state: State | None = PrivateAttr(None)
 

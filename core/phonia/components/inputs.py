@@ -50,6 +50,11 @@ class Modality(Step):
 
     kind = "modality"
 
+    @property
+    def record_fields(self) -> tuple[str, ...]:
+        """The fields of a case's record that it reads."""
+        return ()
+
     def settle(self, cases: Sequence[Case]) -> Self:
         """Fill in options that depend on the corpus, or raise `InputError` if it has no such input."""
         return self

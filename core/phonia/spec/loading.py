@@ -126,19 +126,25 @@ def _anchored(content: dict[str, Any], folder: Path) -> dict[str, Any]:
     def absolute(written: str | os.PathLike[str]) -> str:
         return str(folder / os.path.expanduser(os.fspath(written).replace("\\", "/")))  # noqa: PTH111
 
-    def with_model(part: Any) -> Any:
-        """A component's `model` is a path if it looks like one or is a folder here, and else a name."""
+    def name_or_path(written: str | os.PathLike[str]) -> str:
+        """It is a path if it looks like one, or if there is such a file or folder here."""
+        is_path = written and (str(written).startswith((".", "~")) or os.path.exists(absolute(written)))  # noqa: PTH110
+        return absolute(written) if is_path else os.fspath(written)
+
+    def with_files(part: Any) -> Any:
         if isinstance(part, list | tuple):
-            return [with_model(each) for each in part]
-        if not isinstance(part, dict) or not isinstance(model := part.get("model"), str | os.PathLike):
+            return [with_files(each) for each in part]
+        if not isinstance(part, dict):
             return part
-        is_path = model and (str(model).startswith((".", "~")) or os.path.isdir(absolute(model)))  # noqa: PTH112
-        return part | {"model": absolute(model) if is_path else os.fspath(model)}
+        # A part without `use` changes one that it inherits, which could be any.
+        meant = (e.component for e in registry().entries if part.get("use") in (None, e.component.name))
+        keys = {key for component in meant for key in component.file_options}
+        return part | {k: name_or_path(v) for k in keys if isinstance(v := part.get(k), str | os.PathLike)}
 
     content = dict(content)
     if isinstance(branches := content.get("branches"), dict):
         content["branches"] = {
-            name: {key: with_model(part) for key, part in each.items()} if isinstance(each, dict) else each
+            name: {key: with_files(part) for key, part in each.items()} if isinstance(each, dict) else each
             for name, each in branches.items()
         }
     if isinstance(data := content.get("data"), str | int | os.PathLike):

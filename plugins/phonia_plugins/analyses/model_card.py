@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Iterator, Sequence
 
-from phonia import Analysis, Modality, Run, Spec, cell_text
+from phonia import Analysis, Modality, RecordingModality, Run, Spec, cell_text
 from phonia_plugins.analyses.methods_text import predicts
 from phonia_plugins.analyses.naming import counted, listed, package_of
 from phonia_plugins.analyses.population import by_class, learnt_from, population
@@ -68,10 +68,9 @@ def as_markdown(text: str) -> str:
 
 
 def _input(modality: Modality) -> str:
-    options = modality.model_dump(mode="json")
-    if (recording := options.get("recording")) not in (None, "audio"):
-        return f"{modality.name}: the recording {recording}"
-    return f"{modality.name}: {listed(map(str, options.get('fields') or ()))}".removesuffix(": ")
+    if isinstance(modality, RecordingModality) and modality.recording not in (None, "audio"):
+        return f"{modality.name}: the recording {modality.recording}"
+    return f"{modality.name}: {listed(modality.record_fields)}".removesuffix(": ")
 
 
 def _population(run: Run, spec: Spec) -> Iterator[str]:

@@ -49,7 +49,7 @@ class UnusualRecord(Caution):
 
 
 def _reader(inputs: Sequence[Modality]) -> Record:
-    read = [field for each in inputs if isinstance(each, Record) for field in each.fields or ()]
+    read = [field for each in inputs for field in each.record_fields]
     spelt = {field.casefold(): field for field in (*DEFAULT_FIELDS, *read)}
     return Record(fields=tuple(spelt.values()))
 

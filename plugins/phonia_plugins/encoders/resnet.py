@@ -22,6 +22,7 @@ class ResNet(Encoder):
     """
 
     name = "resnet"
+    file_options = ("weights",)
 
     weights: str = Field(
         "timm/resnet18.a1_in1k",

@@ -38,7 +38,7 @@ class Record(Modality):
         return (given,) if isinstance(given, str) else given
 
     @property
-    def _fields(self) -> tuple[str, ...]:
+    def record_fields(self) -> tuple[str, ...]:
         return self.fields or DEFAULT_FIELDS
 
     def settle(self, cases: Sequence[Case]) -> Self:
@@ -46,7 +46,7 @@ class Record(Modality):
 
     def select(self, case: Case) -> Source | None:
         by_key = {field_key(name): value for name, value in case.record.items()}
-        given = {name: case.record.get(name, by_key.get(field_key(name), "")) for name in self._fields}
+        given = {name: case.record.get(name, by_key.get(field_key(name), "")) for name in self.record_fields}
         answers = {name: value for name, value in given.items() if has_value(value)}
         subject = hashlib.sha256(Table.fold(case.subject).encode()).hexdigest()
         return answers | {SUBJECT: subject} if answers else None
@@ -59,13 +59,13 @@ class Record(Modality):
         return _vector([name for name in notes if name != SUBJECT], notes)
 
     def prepare(self, signal: Signal) -> Signal:
-        return _vector(self._fields, dict(signal.notes))
+        return _vector(self.record_fields, dict(signal.notes))
 
     def output_shape(self) -> FeatureShape:
-        return FeatureShape("vector", len(self._fields))
+        return FeatureShape("vector", len(self.record_fields))
 
     def follow_up(self) -> FeatureExtractor:
-        return EncodeAnswers(fields=self._fields, scale=self.scale)
+        return EncodeAnswers(fields=self.record_fields, scale=self.scale)
 
 
 def _vector(names: Sequence[str], notes: dict[str, str]) -> Signal:

@@ -1,6 +1,6 @@
 """The options that a pretrained feature and its encoder share."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, field_validator
 
@@ -11,6 +11,8 @@ _MODEL = "A name on the Hugging Face hub, or a folder with its config.json and m
 
 class PretrainedOptions(Options):
     """Which model, how deep, and whether it learns."""
+
+    file_options: ClassVar[tuple[str, ...]] = ("model",)
 
     model: str = Field(min_length=1, description=_MODEL)
     layer: tuple[Annotated[int, Field(ge=0)], ...] = Field(

@@ -144,3 +144,11 @@ def test_a_step_is_computed_as_often_as_what_it_depends_on(install):
     assert phases("[mfcc]", "[hiss]") == [Phase.PER_BATCH]
     with pytest.raises(InputError, match="less-mean: cannot run on batches"):
         phases(chain, "[hiss]")
+
+
+def test_a_components_file_options_are_relative_to_the_spec_and_its_names_stay_names(tmp_path):
+    (tmp_path / "local").mkdir()
+    for written, expected in (("local", str(tmp_path / "local")), ("owner/name", "owner/name")):
+        encoder = f"branches: {{lungs: {{encoder: {{weights: {written}}}}}}}"
+        (tmp_path / "spec.yaml").write_text(f"extends: lungs\n{encoder}\n")
+        assert load_spec(tmp_path / "spec.yaml").branches["lungs"].encoder.weights == expected
