@@ -16,7 +16,8 @@ _SEEDS = range(8)
 
 def _readable(augmenter: Augmenter) -> list[FeatureShape]:
     on_waveforms = augmenter.acts_on == "waveform"
-    return fitting((s for s in examples.SHAPES if (s.form == "waveform") == on_waveforms), augmenter.check)
+    shapes = (shape for shape in examples.shapes() if (shape.form == "waveform") == on_waveforms)
+    return fitting(shapes, augmenter.check, examples.MORE_SHAPES)
 
 
 def _draws(augmenter: Augmenter, batch: Padded, shape: FeatureShape) -> list[list[Tensor]]:

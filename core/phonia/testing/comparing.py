@@ -112,7 +112,7 @@ def through_json(state: State) -> State:
     return restored
 
 
-def fitting(candidates: Iterable[T], attempt: Callable[[T], object]) -> list[T]:
+def fitting(candidates: Iterable[T], attempt: Callable[[T], object], *advice: str) -> list[T]:
     """The candidates that `attempt` does not refuse with a `ValueError`. There must be one."""
     accepted, refusals = [], []
     for candidate in candidates:
@@ -121,7 +121,7 @@ def fitting(candidates: Iterable[T], attempt: Callable[[T], object]) -> list[T]:
             accepted.append(candidate)
         except ValueError as error:
             refusals.append(f"{candidate}: {error}")
-    require(accepted, "\n".join(["no example input fits it.", *refusals]))
+    require(accepted, "\n".join(["no example input fits it.", *refusals, *advice]))
     return accepted
 
 

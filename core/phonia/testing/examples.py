@@ -1,6 +1,8 @@
 """Made-up inputs. Items are numbered, and a number gives the same values in any batch."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 import numpy as np
 import torch
@@ -28,6 +30,24 @@ UNPADDED = (0, 2)
 SHORTEST = 4
 """The item of one sample or frame."""
 JUNK = 50.0
+MORE_SHAPES = "Give `checks` one that it reads, in `shapes`."
+
+_more_shapes = ContextVar[Sequence[FeatureShape]]("more_shapes", default=())
+
+
+def shapes() -> tuple[FeatureShape, ...]:
+    """What to offer a feature, an augmenter or an encoder."""
+    return (*SHAPES, *_more_shapes.get())
+
+
+@contextmanager
+def offering(more: Sequence[FeatureShape]) -> Iterator[None]:
+    """Add to `shapes` for a block."""
+    token = _more_shapes.set(more)
+    try:
+        yield
+    finally:
+        _more_shapes.reset(token)
 
 
 def tasks(forms: Sequence[type[Task]]) -> list[Task]:
@@ -52,14 +72,15 @@ def labels(task: Task, count: int, present: Iterable[int] | None = None) -> Labe
 def signal(shape: FeatureShape, number: int, source: int = 0) -> Signal:
     """A noisy, wavering vowel for a waveform, and noise for frames or a vector."""
     rng = np.random.default_rng([number, source])
-    if shape.rate is None:
+    if shape.form == "vector":
         return Signal(rng.standard_normal(shape.channels, np.float32))
-    times = np.arange(max(1, round(SECONDS[number] * shape.rate))) / shape.rate
+    rate = shape.rate or 16_000  # a waveform that keeps each file's own
+    times = np.arange(max(1, round(SECONDS[number] * rate))) / rate
     values = rng.standard_normal((shape.channels, len(times)))
     if shape.form == "waveform":
         cycles = rng.uniform(110, 220) * times + 0.05 * np.sin(2 * np.pi * 5 * times)
         values = 0.005 * values + sum(0.2 / k * np.sin(2 * np.pi * k * cycles) for k in range(1, 9))
-    return Signal(values.astype(np.float32), shape.rate)
+    return Signal(values.astype(np.float32), rate)
 
 
 def padded(shape: FeatureShape, numbers: Sequence[int], junk: float = 0, source: int = 0) -> Padded:

@@ -7,6 +7,7 @@ from itertools import product
 import numpy as np
 
 from phonia import FeatureExtractor, FeatureShape, Segmenter, Signal, TorchFeature, Unusable
+from phonia.features.declared import misfit
 from phonia.testing import examples
 from phonia.testing.comparing import (
     fitting,
@@ -22,8 +23,11 @@ Shapes = tuple[FeatureShape, ...]
 
 def readable(feature: FeatureExtractor) -> list[Shapes]:
     """Each combination of example sources that the feature accepts."""
-    shapes = [s for s in examples.SHAPES if not isinstance(feature, TorchFeature) or s.form == feature.reads]
-    return fitting(product(shapes, repeat=feature.sources), lambda sources: feature.output_shape(*sources))
+    shapes = [
+        s for s in examples.shapes() if not isinstance(feature, TorchFeature) or s.form == feature.reads
+    ]
+    candidates = product(shapes, repeat=feature.sources)
+    return fitting(candidates, lambda sources: feature.output_shape(*sources), examples.MORE_SHAPES)
 
 
 def ready(feature: FeatureExtractor, shapes: Shapes) -> FeatureExtractor:
@@ -33,12 +37,13 @@ def ready(feature: FeatureExtractor, shapes: Shapes) -> FeatureExtractor:
     return feature.given(feature.fit([_sources(shapes, number) for number in examples.LONG]))
 
 
-def require_shape(signal: Signal, shape: FeatureShape) -> None:
+def require_shape(signal: Signal, shape: FeatureShape, may_be_empty: bool = False) -> None:
     """Fail unless a signal is as declared. Only a vector may hold NaN, for a value that is unknown."""
+    require(isinstance(shape, FeatureShape), f"`output_shape` gives {shape!r}, not a FeatureShape")
+    require(not (fault := misfit(signal, shape)), str(fault))
     values, vector = signal.values, shape.form == "vector"
     require(values.dtype == np.float32, f"it gives {values.dtype}, not float32")
-    agrees = values.ndim == (1 if vector else 2) and len(values) == shape.channels and values.size
-    require(agrees, f"it declares {shape}, but gives values of shape {values.shape}")
+    require(values.size or may_be_empty, f"it gives values of shape {values.shape}, which is none")
     any_rate = shape.form == "waveform" and shape.rate is None and signal.rate is not None
     require(any_rate or signal.rate == shape.rate, f"it declares {shape}, but gives the rate {signal.rate}")
     require(len(signal.names) in (0, shape.channels), "it does not give one name a channel")
@@ -57,11 +62,12 @@ def gives_the_declared_shape(feature: FeatureExtractor) -> None:
 
 
 def extracts_from_a_short_signal(feature: FeatureExtractor) -> None:
-    """One sample or frame gives a result or `Unusable`, and so cannot stop a run."""
+    """One sample or frame gives a result, no frames or `Unusable`, and so cannot stop a run."""
     for shapes in readable(feature):
         fitted = ready(feature, shapes)
         with suppress(Unusable):
-            require_shape(fitted.extract(*_sources(shapes, examples.SHORTEST)), fitted.output_shape(*shapes))
+            made = fitted.extract(*_sources(shapes, examples.SHORTEST))
+            require_shape(made, fitted.output_shape(*shapes), may_be_empty=True)
 
 
 def leaves_its_sources_alone(feature: FeatureExtractor) -> None:

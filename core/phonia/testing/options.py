@@ -40,7 +40,7 @@ def is_a_valid_spec(recipe: Recipe) -> None:
     if recipe.name == "defaults":
         require(isinstance(yaml.safe_load(recipe.path.read_bytes()), dict), "it is not a YAML mapping")
     else:
-        phonia.load_spec(recipe.name)
+        phonia.load_spec(recipe.path)
 
 
 CHECKS = (is_documented, options_round_trip, refuses_unknown_keys)

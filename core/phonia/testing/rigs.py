@@ -109,7 +109,7 @@ def _feature_rigs(feature: TorchFeature) -> list[Rig]:
 def _encoder_rigs(encoder: Encoder) -> list[Rig]:
     return [
         Rig(partial(encoder.build, shape), partial(_one_argument, examples.padded, shape))
-        for shape in fitting(examples.SHAPES, encoder.check)
+        for shape in fitting(examples.shapes(), encoder.check, examples.MORE_SHAPES)
     ]
 
 

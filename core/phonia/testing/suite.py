@@ -120,7 +120,7 @@ def _checks_of(component: Component, sample: Sample, shapes: tuple[FeatureShape,
 
 
 def _of_kind(component: Component, has_data: bool) -> list[Callable[..., None]]:
-    functions = list(_BY_KIND[component.kind])
+    functions = list(_BY_KIND.get(component.kind, ()))  # a plugin may define a kind of its own
     if isinstance(component, TorchFeature):
         functions += modules.CHECKS
     if isinstance(component, FeatureExtractor) and component.nature == "fitted":
