@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 import phonia
@@ -8,9 +9,11 @@ COMPONENTS = [
     each(**SMALLER[each.name]) if each.name in SMALLER else each
     for each in phonia.registry().all(phonia.Component)
 ]
+SAMPLES = {"array": lambda folder: np.save(folder / "a.npy", np.arange(8))}
+CHECKS = [check for each in COMPONENTS for check in checks(each, data=SAMPLES.get(each.name))]
 
 
-@pytest.mark.parametrize("check", checks(*COMPONENTS), ids=str)
+@pytest.mark.parametrize("check", CHECKS, ids=str)
 def test_conforms(check):
     check()
 

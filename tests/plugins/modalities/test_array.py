@@ -134,7 +134,10 @@ def test_data_without_a_width_is_refused(tmp_path, shapes, sequence, message):
         settled(tmp_path, shapes, sequence=sequence)
 
 
-@pytest.mark.parametrize("check", checks(Array(sequence=True), Array(sequence=True, rate=25)), ids=str)
+SEQUENCES = checks(Array(sequence=True, rate=25), data=lambda folder: np.save(folder / "a.npy", STEPS))
+
+
+@pytest.mark.parametrize("check", SEQUENCES, ids=str)
 def test_a_sequence_conforms(check):
     check()
 
