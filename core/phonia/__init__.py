@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from phonia.cases.gathering import gather_cases
 from phonia.cases.names import short_names
+from phonia.components.arrays import array_namespace
 from phonia.components.base import Component, Nature, Options, State
 from phonia.components.cases import Case, Event, Recording, Split, Value
 from phonia.components.cautions import Caution, Seen
@@ -55,12 +56,14 @@ if TYPE_CHECKING:
     from phonia.predictions.inspection import Inspection
     from phonia.predictions.model import Model, Predicted
     from phonia.predictions.storage import load
+    from phonia.predictions.whole import WholeModel
     from phonia.runs.evaluating import evaluate
 else:
     _NEED_TORCH = {
         "Inspection": "phonia.predictions.inspection",
         "Model": "phonia.predictions.model",
         "Predicted": "phonia.predictions.model",
+        "WholeModel": "phonia.predictions.whole",
         "load": "phonia.predictions.storage",
         "evaluate": "phonia.runs.evaluating",
     }
@@ -143,6 +146,8 @@ __all__ = [
     "Unusable",
     "Use",
     "Value",
+    "WholeModel",
+    "array_namespace",
     "cache_contents",
     "cache_folder",
     "cell_text",

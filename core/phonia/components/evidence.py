@@ -32,6 +32,8 @@ class Decision(ForTasks):
     """Turns scores into probabilities and a class. It is fitted, and saved with the model."""
 
     kind = "decision"
+    exportable: ClassVar[bool] = False
+    """True if `decide` also works on a tensor. See `array_namespace`."""
 
     def fit(self, scores: NDArray[np.float64], labels: Labels, task: Task) -> State:
         """Learn from cases that were held out inside the training part. A class may be absent."""

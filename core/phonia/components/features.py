@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 from pydantic import Field, field_validator
 
 from phonia.components.base import Component, Nature, State
 from phonia.components.signals import FeatureShape, Signal
 from phonia.components.tensors import Padded
+from phonia.errors import Unusable
 from phonia.memory import keep_freed_memory
 
 if TYPE_CHECKING:
@@ -21,6 +22,9 @@ if TYPE_CHECKING:
 
 class Step(Component):
     """An input or a feature of a branch, which later features can name in `of`."""
+
+    exportable: ClassVar[bool] = False
+    """True if `extract`, or a modality's `prepare`, also works on tensors. See `array_namespace`."""
 
     alias: str | None = Field(None, alias="as", description="Its name for `of`; by default its `use`.")
 
@@ -34,6 +38,14 @@ class Step(Component):
         After a vector, it must fill in NaN: that is what it gets for a case that lacks this step's input.
         """
         return None
+
+    def refusals(self, *sources: Signal) -> Mapping[str, Any]:
+        """Its reasons for raising `Unusable`, each with whether it holds, for an exported model to test."""
+        return {}
+
+    def in_fp32(self) -> Self:
+        """The step without any shortcut that depends on the machine, as an exported model computes it."""
+        return self
 
 
 class FeatureExtractor(Step):
@@ -72,6 +84,7 @@ class FeatureExtractor(Step):
 class TorchFeature(FeatureExtractor):
     """A feature written as a torch module, so that it runs in batches, on the GPU, and can be trained."""
 
+    exportable = True
     reads: ClassVar[Literal["waveform", "frames"]] = "waveform"
     unit: ClassVar[str] = ""
 
@@ -82,6 +95,9 @@ class TorchFeature(FeatureExtractor):
     def extract(self, *sources: Signal, device: str = "cpu") -> Signal:
         import torch
 
+        for reason, holds in self.refusals(*sources).items():
+            if holds:
+                raise Unusable(reason)
         shapes = tuple(FeatureShape(self.reads, len(s.values), s.rate) for s in sources)
         # Fitted copies with other states compare unequal, so they do not share a module.
         module = _shared_module(self, shapes, device)

@@ -58,8 +58,8 @@ class BranchNetwork(nn.Module):
                     )
             for node, module in zip(self.live, self.features, strict=True):
                 signals[node.name] = module(*(signals[source.name] for source in node.sources))
-            stacked = _stacked([signals[node.name] for node in self.chain.outputs])
-            return self._perturbed(stacked, self.chain.shape, "features", generator)
+            joined = stacked([signals[node.name] for node in self.chain.outputs])
+            return self._perturbed(joined, self.chain.shape, "features", generator)
 
     def takes(self, augmenter: Augmenter) -> bool:
         """Whether it has something on every batch that the augmenter can perturb."""
@@ -101,7 +101,7 @@ def _rows(encoded: Encoded, rows: slice) -> Encoded:
     return Encoded(encoded.pooled[rows], frames, encoded.hop, {n: v[rows] for n, v in encoded.extras.items()})
 
 
-def _stacked(parts: Sequence[Padded]) -> Padded:
+def stacked(parts: Sequence[Padded]) -> Padded:
     """Join along the channels. Features framed in different ways can differ by a frame at the end."""
     if len(parts) == 1:
         return parts[0]

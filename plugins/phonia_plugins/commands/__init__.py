@@ -7,6 +7,7 @@ from phonia_plugins.commands.check import check
 from phonia_plugins.commands.compare import compare
 from phonia_plugins.commands.demo import demo
 from phonia_plugins.commands.evaluate import evaluate
+from phonia_plugins.commands.export import export
 from phonia_plugins.commands.listing import list_
 from phonia_plugins.commands.measure import measure
 from phonia_plugins.commands.predict import predict
@@ -20,6 +21,7 @@ COMMANDS: list[Callable[..., None]] = [
     run,
     predict,
     evaluate,
+    export,
     serve,
     sweep,
     compare,

@@ -1,21 +1,20 @@
 """The decision whose probabilities can be read as risks."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, field_validator, model_validator
 
-from phonia import Decision, InputError, Metric, Predictions, State, Task, Use
+from phonia import Decision, InputError, Metric, Predictions, State, Task, Use, array_namespace
 from phonia_plugins.decisions.powers import best_power, check_aim
+from phonia_plugins.decisions.softmax import doubting, like, log_sum, tempered
 from phonia_plugins.metrics.overall import Uar
 from phonia_plugins.metrics.screening import Sensitivity
 
 Floats = NDArray[np.float64]
 Classes = NDArray[np.int64]
 
-DOUBT = 0.002
-"""This much probability is spread over all the classes, so that none is 0 or 1."""
 HALF_TRUSTED = 50
 """With this many cases, the rule goes half of the way from that for UAR to the one that they favour."""
 
@@ -29,6 +28,7 @@ class Calibrated(Decision):
     """
 
     name = "calibrated"
+    exportable = True
 
     aim: Use[Metric] = Field("uar", validate_default=True, description="The metric that the class serves.")
     sensitivity: float | None = Field(
@@ -46,7 +46,7 @@ class Calibrated(Decision):
         return self
 
     def fit(self, scores: Floats, labels: Classes, task: Task) -> State:
-        from phonia_plugins.decisions.scaling import fit_scaling, tempered
+        from phonia_plugins.decisions.scaling import fit_scaling
 
         slope, offsets, shares = fit_scaling(tempered(scores), task.membership(labels))
         state = {"slope": slope, "offsets": offsets.tolist(), "log_shares": shares.tolist(), "power": 0.0}
@@ -62,28 +62,26 @@ class Calibrated(Decision):
         return state | {"power": best_power(reached) * len(labels) / (len(labels) + HALF_TRUSTED)}
 
     def decide(self, scores: Floats) -> tuple[Floats, Classes]:
-        from scipy.special import softmax
-
         assert self.state is not None
-        balanced, shares = _balanced(scores, self.state), np.array(self.state["log_shares"])
+        balanced, shares = _balanced(scores, self.state), like(scores, self.state["log_shares"])
         merits = balanced + self.state["power"] * shares
         if "limit" in self.state:
-            disorders = np.array(self.state["disorders"])
+            xp = array_namespace(scores)
+            disorders = xp.asarray(self.state["disorders"])
             ill = _log_odds(balanced, disorders) >= self.state["limit"]
-            merits = np.where(ill[:, None] == disorders, merits, -np.inf)
-        return (1 - DOUBT) * softmax(balanced + shares, axis=1) + DOUBT / len(shares), merits.argmax(1)
+            merits = xp.where(ill[:, None] == disorders, merits, -np.inf)
+        return doubting(balanced + shares), merits.argmax(1)
 
 
-def _balanced(scores: Floats, state: State) -> Floats:
+def _balanced(scores: Floats, state: State) -> Any:
     """Calibrated log odds, if all classes were equally common."""
-    from phonia_plugins.decisions.scaling import tempered
-
-    return np.asarray(state["slope"] * (tempered(scores) + state["offsets"]))
+    return state["slope"] * (tempered(scores) + like(scores, state["offsets"]))
 
 
-def _log_odds(balanced: Floats, disorders: NDArray[np.bool_]) -> Floats:
-    ill, others = (np.logaddexp.reduce(balanced[:, side], axis=1) for side in (disorders, ~disorders))
-    return np.asarray(ill - others)
+def _log_odds(balanced: Floats, disorders: NDArray[np.bool_]) -> Any:
+    xp = array_namespace(balanced)
+    ill, others = (log_sum(xp.where(side, balanced, -np.inf)) for side in (disorders, ~disorders))
+    return (ill - others)[:, 0]
 
 
 def _screening(balanced: Floats, labels: Classes, task: Task, target: float) -> dict[str, object]:

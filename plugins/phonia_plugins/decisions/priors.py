@@ -7,6 +7,7 @@ from pydantic import Field, field_validator
 from phonia import Metric, Predictions, State, Task, Use
 from phonia_plugins.decisions.argmax import Argmax
 from phonia_plugins.decisions.powers import best_power, check_aim, log_shares
+from phonia_plugins.decisions.softmax import like
 
 
 class Priors(Argmax):
@@ -34,4 +35,4 @@ class Priors(Argmax):
 
     def decide(self, scores: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
         assert self.state is not None
-        return super().decide(scores + self.state["offsets"])
+        return super().decide(scores + like(scores, self.state["offsets"]))

@@ -6,21 +6,14 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from phonia_plugins.decisions.powers import log_shares
+from phonia_plugins.decisions.softmax import LOG_SLOPE_SPREAD
 
 Floats = NDArray[np.float64]
 
-_KNEE = 3.0
-"""Log probabilities below minus this are drawn in. A unanimous vote or a huge error is not that certain."""
-_LOG_SLOPE_SPREAD = 0.4
 _OFFSET_SPREAD = 0.2
 """In units of the scores' size, so that noise in the offsets cannot drown faint scores."""
 _MOST_ADDED = 6.0
 """Cases, to each class's count."""
-
-
-def tempered(scores: Floats) -> Floats:
-    """Log probabilities in the same order, with a short tail."""
-    return np.asarray(_KNEE * np.arcsinh(log_softmax(scores, axis=1) / _KNEE))
 
 
 def fit_scaling(scores: Floats, truth: NDArray[np.bool_]) -> tuple[float, Floats, Floats]:
@@ -31,7 +24,7 @@ def fit_scaling(scores: Floats, truth: NDArray[np.bool_]) -> tuple[float, Floats
     margins = np.diff(np.sort(scores, axis=1)[:, -2:])
     size = float(np.clip(np.sqrt(np.square(margins).sum() / max(len(scores), 1)), 1e-3, 1.5))
     shares = _steady_shares(truth.sum(0), size)
-    spreads = np.array([_LOG_SLOPE_SPREAD, *[_OFFSET_SPREAD * size] * len(shares)])
+    spreads = np.array([LOG_SLOPE_SPREAD, *[_OFFSET_SPREAD * size] * len(shares)])
 
     def cost(standard: Floats) -> tuple[float, Floats]:
         values = standard * spreads

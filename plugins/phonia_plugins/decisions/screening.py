@@ -4,13 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonia import Decision, State, Task
-from phonia_plugins.decisions.calibrated import DOUBT
+from phonia_plugins.decisions.softmax import LOG_SLOPE_SPREAD, doubting, like
 from phonia_plugins.metrics.screening import Sensitivity
 
 Floats = NDArray[np.float64]
 Classes = NDArray[np.int64]
 
-_LOG_SLOPE_SPREAD = 0.4
 _ADDED_CASES = 2
 
 
@@ -24,13 +23,14 @@ class Screening(Decision):
     """
 
     name = "screening"
+    exportable = True
 
     def fit(self, scores: Floats, labels: Classes, task: Task) -> State:
         from scipy.optimize import minimize_scalar
 
         def cost(log_slope: float) -> float:
-            right = _probabilities(scores, np.exp(log_slope))[np.arange(len(labels)), labels]
-            return float((log_slope / _LOG_SLOPE_SPREAD) ** 2 / 2 - np.log(right).sum())
+            right = doubting(np.exp(log_slope) * scores)[np.arange(len(labels)), labels]
+            return float((log_slope / LOG_SLOPE_SPREAD) ** 2 / 2 - np.log(right).sum())
 
         disorders = Sensitivity().disorders(task)
         healthy = np.array([name == task.healthy for name in task.classes])
@@ -42,10 +42,5 @@ class Screening(Decision):
 
     def decide(self, scores: Floats) -> tuple[Floats, Classes]:
         assert self.state is not None
-        probabilities = _probabilities(scores, self.state["slope"])
-        return probabilities, (probabilities * self.state["weights"]).argmax(1)
-
-
-def _probabilities(scores: Floats, slope: float) -> Floats:
-    odds = np.exp(slope * (scores - scores.max(1, keepdims=True)))
-    return np.asarray((1 - DOUBT) * odds / odds.sum(1, keepdims=True) + DOUBT / scores.shape[1])
+        probabilities = doubting(self.state["slope"] * scores)
+        return probabilities, (probabilities * like(scores, self.state["weights"])).argmax(1)

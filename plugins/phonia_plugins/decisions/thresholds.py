@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from phonia import Decision, Diagnoses, Labels, State, Task
+from phonia import Decision, Diagnoses, Labels, State, Task, array_namespace
+from phonia_plugins.decisions.softmax import like
 
 
 class Thresholds(Decision):
@@ -14,6 +15,7 @@ class Thresholds(Decision):
 
     name = "thresholds"
     tasks = (Diagnoses,)
+    exportable = True
 
     def fit(self, scores: NDArray[np.float64], labels: Labels, task: Task) -> State:
         counts = (labels == 1).sum(0)
@@ -21,7 +23,9 @@ class Thresholds(Decision):
 
     def decide(self, scores: NDArray[np.float64]) -> tuple[NDArray[np.float64], Labels]:
         assert self.state is not None
-        return np.exp(-np.logaddexp(0, -scores)), (scores > self.state["log_odds"]).astype(np.float64)
+        xp = array_namespace(scores)
+        probabilities = xp.exp(scores.clip(max=0)) / (1 + xp.exp(-abs(scores)))  # a sigmoid without overflow
+        return probabilities, xp.astype(scores > like(scores, self.state["log_odds"]), xp.float64)
 
 
 def _passed_by(count: int, scores: NDArray[np.float64]) -> float:

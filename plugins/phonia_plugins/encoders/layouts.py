@@ -83,7 +83,9 @@ def filled(batch: Padded, least: int) -> Padded:
     if lengths is not None:
         values = _repeat(values, lengths[:, None, None], time + -time % LENGTH_STEP)
         return Padded(values, lengths.clamp(min=least))
-    return batch if values.shape[-1] == time else Padded(_repeat(values, values.shape[-1], time))
+    if not torch.compiler.is_exporting() and values.shape[-1] == time:
+        return batch
+    return Padded(_repeat(values, values.shape[-1], time))
 
 
 def _repeat(values: Tensor, lengths: Tensor | int, time: int) -> Tensor:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from phonia import FeatureShape, Signal, TorchFeature, Unusable
+from phonia import FeatureShape, Signal, TorchFeature
 
 if TYPE_CHECKING:
     from torch import nn
@@ -29,10 +29,8 @@ class Centre(TorchFeature):
         source.require("frames")
         return source
 
-    def extract(self, *sources: Signal, device: str = "cpu") -> Signal:
-        if sources[0].values.shape[-1] < FEWEST_FRAMES:
-            raise Unusable("too short")
-        return super().extract(*sources, device=device)
+    def refusals(self, *sources: Signal) -> dict[str, Any]:
+        return {"too short": sources[0].values.shape[-1] < FEWEST_FRAMES}
 
     def build(self, *sources: FeatureShape) -> nn.Module:
         from phonia_plugins.features.centre_module import Centred

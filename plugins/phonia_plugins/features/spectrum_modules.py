@@ -1,5 +1,7 @@
 """The torch modules that every spectral feature shares."""
 
+from collections.abc import Iterator
+
 import torch
 from torch import Tensor, nn
 
@@ -55,14 +57,11 @@ class Spectrum(nn.Module):
 
     def forward(self, batch: Padded) -> Padded:
         samples = batch.values[:, 0].float()
-        items, frames = samples.shape[0], 1 + samples.shape[1] // self.hop
         if batch.lengths is not None:
             samples = self._silent_after(samples, batch.lengths)
-        block = max(1, (self.power.cpu_block if samples.is_cpu else GPU_BLOCK) // (items * self.power.span))
         with torch.autocast(samples.device.type, enabled=False):
             blocks = [
-                self.rows(self.power(self._frames(samples, first, min(first + block, frames))))
-                for first in range(0, frames, block)
+                self.rows(self.power(frames)) for frames in self._blocks(samples, batch.values.shape[-1])
             ]
         lengths = None if batch.lengths is None else 1 + batch.lengths // self.hop
         return Padded(torch.cat(blocks, 2).clamp_(min=POWER_FLOOR).log10().mul_(10), lengths)
@@ -72,6 +71,16 @@ class Spectrum(nn.Module):
         reach = self.power.span - self.power.span // 2
         places = lengths[:, None] + torch.arange(reach, device=samples.device)
         return torch.cat([samples, samples.new_zeros(len(samples), reach)], 1).scatter_(1, places, 0)
+
+    def _blocks(self, samples: Tensor, length: int) -> Iterator[Tensor]:
+        """The frames of `length` samples, a few at a time."""
+        span, count = self.power.span, 1 + length // self.hop
+        if torch.compiler.is_exporting():  # a graph has no loop over blocks
+            yield nn.functional.pad(samples, (span // 2, span - span // 2)).unfold(1, span, self.hop)
+            return
+        block = max(1, (self.power.cpu_block if samples.is_cpu else GPU_BLOCK) // (len(samples) * span))
+        for first in range(0, count, block):
+            yield self._frames(samples, first, min(first + block, count))
 
     def _frames(self, samples: Tensor, first: int, end: int) -> Tensor:
         """(items, end - first, span). Only a block at either end is padded, so the waveform is not copied."""

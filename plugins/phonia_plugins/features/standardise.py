@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, PrivateAttr
 
-from phonia import FeatureExtractor, FeatureShape, InputError, Nature, Signal, State
+from phonia import FeatureExtractor, FeatureShape, InputError, Nature, Signal, State, array_namespace
 
 Scale = Literal["z-score", "range"]
 BOUNDS = {"z-score": 5.0, "range": 1.0}
@@ -25,6 +25,7 @@ class Standardise(FeatureExtractor):
 
     name = "standardise"
     replaces_sources = True
+    exportable = True
 
     scale: Scale = Field("z-score", description="By the training cases' mean and deviation, or their range.")
 
@@ -66,8 +67,9 @@ class Standardise(FeatureExtractor):
         (signal,) = sources
         assert self.state is not None
         names, columns = signal.names or tuple(self.state["names"]), self.state["columns"]
+        xp, bound = array_namespace(signal.values), BOUNDS[self.scale]
         if not columns:  # no training case had this branch
-            return Signal(np.zeros(len(signal.values), np.float32), names=names)
-        mean, centre, gain = np.frombuffer(self._table).reshape(len(_KEYS), -1)
-        scaled = (np.where(np.isfinite(signal.values), signal.values, mean) - centre) * gain
-        return Signal(scaled.clip(-BOUNDS[self.scale], BOUNDS[self.scale]).astype(np.float32), names=names)
+            return Signal(xp.zeros(len(signal.values), dtype=xp.float32), names=names)
+        mean, centre, gain = xp.asarray(np.frombuffer(self._table).reshape(len(_KEYS), -1).copy())
+        scaled = (xp.where(xp.isfinite(signal.values), signal.values, mean) - centre) * gain
+        return Signal(xp.astype(scaled.clip(-bound, bound), xp.float32), names=names)

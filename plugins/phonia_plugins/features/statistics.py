@@ -1,8 +1,6 @@
 """Frames summed up as one vector."""
 
-import numpy as np
-
-from phonia import FeatureExtractor, FeatureShape, Signal
+from phonia import FeatureExtractor, FeatureShape, Signal, array_namespace
 from phonia_plugins.features.standardise import Standardise
 
 
@@ -14,6 +12,7 @@ class Statistics(FeatureExtractor):
 
     name = "statistics"
     replaces_sources = True
+    exportable = True
 
     def output_shape(self, *sources: FeatureShape) -> FeatureShape:
         (source,) = sources
@@ -23,8 +22,10 @@ class Statistics(FeatureExtractor):
 
     def extract(self, *sources: Signal) -> Signal:
         (signal,) = sources
-        rows = signal.values.astype(np.float64)
-        return Signal(np.concatenate([rows.mean(1), rows.std(1)]).astype(np.float32), unit=signal.unit)
+        xp = array_namespace(signal.values)
+        rows = xp.astype(signal.values, xp.float64)
+        moments = xp.concat([xp.mean(rows, axis=1), xp.std(rows, axis=1)])
+        return Signal(xp.astype(moments, xp.float32), unit=signal.unit)
 
     def follow_up(self) -> FeatureExtractor:
         return Standardise()

@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-import numpy as np
 from pydantic import Field
 
-from phonia import FeatureExtractor, FeatureShape, Signal
+from phonia import FeatureExtractor, FeatureShape, Signal, array_namespace
 
 _WINDOW_S = 0.02
 
@@ -18,6 +17,7 @@ class TrimSilence(FeatureExtractor):
 
     name = "trim-silence"
     replaces_sources = True
+    exportable = True
 
     below_db: float = Field(35, gt=0, le=120, description="How far under the loudest moment silence begins.")
 
@@ -31,9 +31,11 @@ class TrimSilence(FeatureExtractor):
         assert signal.rate is not None
         width = min(max(round(_WINDOW_S * signal.rate), 1), signal.values.shape[-1])
         # A window at every sample, so that padding cannot move the cut.
-        sums, squares = (
-            np.cumsum(np.pad(signal.values[0].astype(np.float64) ** power, (1, 0))) for power in (1, 2)
-        )
+        xp = array_namespace(signal.values)
+        samples = xp.astype(signal.values[0], xp.float64)
+        sums, squares = (xp.cumulative_sum(each, include_initial=True) for each in (samples, samples**2))
         energy = squares[width:] - squares[:-width] - (sums[width:] - sums[:-width]) ** 2 / width
-        loud = np.flatnonzero(energy >= min(energy.max() * 10 ** (-self.below_db / 10), energy.max()))
-        return replace(signal, values=signal.values[:, loud[0] : loud[-1] + width])
+        loudest = xp.max(energy)
+        quiet = energy < xp.minimum(loudest * 10 ** (-self.below_db / 10), loudest)
+        loud = xp.arange(energy.shape[0])[~quiet]
+        return replace(signal, values=signal.values[:, xp.min(loud) : xp.max(loud) + width])

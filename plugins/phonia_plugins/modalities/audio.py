@@ -3,13 +3,15 @@
 import math
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field, PositiveInt
 
-from phonia import Case, FeatureShape, Recording, RecordingModality, Signal, Source
+from phonia import Case, FeatureShape, Recording, RecordingModality, Signal, Source, array_namespace
 from phonia_plugins.modalities.decoding import SUFFIXES, decode
+from phonia_plugins.modalities.soundness import damage, is_silent
+from phonia_plugins.modalities.stretches import MAX_MINUTES
 from phonia_plugins.modalities.voicing import voicing
 from phonia_plugins.modalities.wfdb_records import sample_files
 
@@ -24,6 +26,7 @@ class Audio(RecordingModality):
     name = "audio"
     sensor = "audio"
     suffixes = SUFFIXES
+    exportable = True
 
     rate: Annotated[int, Field(ge=1000, le=384_000)] | Literal["native"] = Field(
         16000, description="Samples a second to resample to, or `native` to keep each file's own."
@@ -53,9 +56,17 @@ class Audio(RecordingModality):
     def prepare(self, signal: Signal) -> Signal:
         if self.rate != "native" and self.rate != signal.rate:
             signal = resample(signal, self.rate)
-        if self.normalise and (peak := np.abs(signal.values).max()):
-            signal = replace(signal, values=signal.values / peak)
+        if self.normalise:
+            xp = array_namespace(signal.values)
+            peak = xp.max(abs(signal.values))
+            signal = replace(signal, values=signal.values / xp.where(peak > 0, peak, 1))
         return signal
+
+    def refusals(self, *sources: Signal) -> dict[str, Any]:
+        (signal,) = sources
+        assert signal.rate is not None
+        too_long = signal.values.shape[-1] > round(MAX_MINUTES * 60 * signal.rate)
+        return damage(signal.values) | {"silent": is_silent(signal.values), "too long": too_long}
 
     def output_shape(self) -> FeatureShape:
         return FeatureShape("waveform", 1, None if self.rate == "native" else self.rate)

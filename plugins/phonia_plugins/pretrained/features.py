@@ -62,6 +62,9 @@ class Pretrained(PretrainedOptions, TorchFeature):
             "bf16": self._uses_bf16(),
         }
 
+    def in_fp32(self) -> Self:
+        return self.model_copy(update={"precision": "fp32"})
+
     def stored_in(self, folder: Path) -> Self:
         return self.model_copy(
             update={"model": self._checkpoint().copy_into(folder, max(self.layer)).as_posix()}

@@ -1,7 +1,7 @@
 """The torch module behind the pretrained features."""
 
-import math
 from functools import lru_cache
+from itertools import pairwise
 from threading import Lock
 
 import numpy as np
@@ -29,6 +29,7 @@ class HiddenStates(nn.Module):
     def __init__(self, checkpoint: Checkpoint, layers: tuple[int, ...]) -> None:
         super().__init__()
         self.layers, self.hop = layers, checkpoint.architecture.outline.hop
+        self.width = checkpoint.architecture.outline.width * len(layers)
         depth = max(layers)
         # Copied, so that the file is neither held open nor read again.
         weights = {ours: values.to(torch.float32, copy=True) for _, ours, values in checkpoint.tensors(depth)}
@@ -65,9 +66,30 @@ class HiddenStates(nn.Module):
     def _in_windows(self, samples: Tensor) -> Tensor:
         """Windows of about one length, so that the last is no scrap without context."""
         samples = functional.pad(samples, (0, max(SHORTEST - samples.shape[1], 0)))
-        count = math.ceil(samples.shape[1] / WINDOW)
-        ends = [math.ceil(samples.shape[1] * n / count / self.hop) * self.hop for n in range(1, count)]
-        return torch.cat([self._states(window) for window in samples.tensor_split(ends, 1)], 1)
+        length = samples.shape[1]
+        count = (length + WINDOW - 1) // WINDOW
+        hops = (length * torch.arange(count + 1) + count * self.hop - 1) // (count * self.hop)
+        edges = (hops * self.hop).clamp(max=length)
+        if torch.compiler.is_exporting():
+            return self._in_graph_loop(samples, edges)
+        return torch.cat([self._states(samples[:, a:b]) for a, b in pairwise(edges.tolist())], 1)
+
+    def _in_graph_loop(self, samples: Tensor, edges: Tensor) -> Tensor:
+        """The same loop as an operator, since a traced one would always take as many turns."""
+
+        def turn(number: Tensor, done: Tensor, frames: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+            start, end = edges.index_select(0, torch.stack([number, number + 1])).unbind()
+            length = (end - start).item()
+            torch._check(length >= SHORTEST)
+            torch._check(length <= WINDOW)
+            states = self._states(samples.index_select(1, start + torch.arange(length)))
+            places = done + torch.arange(states.shape[1])
+            return number + 1, done + states.shape[1], frames.index_copy(1, places, states)
+
+        room = samples.new_zeros(1, samples.shape[1] // self.hop + 1, self.width)
+        first = (torch.tensor(0), torch.tensor(0), room)
+        _, done, frames = torch.while_loop(lambda number, *_: number < edges.shape[0] - 1, turn, first)
+        return frames.narrow(1, 0, done.item())
 
     def _states(self, values: Tensor) -> Tensor:
         wanted = {}

@@ -50,6 +50,11 @@ COMMANDS = {
         "phonia.evaluate('DATA/a/model', 'DATA/new/cohort.csv', out='OUT')",
         data.finished_runs,
     ),
+    "export": Row(
+        ("export", "DATA/a/model", "--out", "OUT.onnx"),
+        "phonia.export('DATA/a/model', out='OUT.onnx')",
+        data.finished_runs,
+    ),
     "sweep": Row(
         ("sweep", "demo", "--data", "DATA", "--out", "OUT", "--grid", _GRID, *CAPS),
         f"phonia.sweep('demo', 'DATA', out='OUT', grid=[{_GRID!r}], overrides={CAPS})",

@@ -1,0 +1,69 @@
+"""`phonia.export`."""
+
+import os
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import phonia
+from phonia import InputError, writing
+
+if TYPE_CHECKING:
+    from phonia import Model
+
+_EXTRA = ("array_api_compat", "onnx", "onnxruntime", "onnxscript")
+
+
+class Exported(NamedTuple):
+    """What `export` wrote."""
+
+    path: Path
+    rates: dict[str, int]
+    """Each input's samples a second, by its name in the graph."""
+    difference: float
+    """The largest that the check found between the file's answer and the model's."""
+
+
+def export(model: "Model | str | os.PathLike[str]", *, out: str | os.PathLike[str]) -> Exported:
+    """Write a model, or a model's folder, as one ONNX file that goes from waveforms to the answer.
+
+    Raises `InputError`, and writes nothing, unless onnxruntime gives the model's own answers from it.
+    """
+    if not all(map(find_spec, _EXTRA)):
+        raise InputError("Exporting needs ONNX. Install it with: pip install 'phonia[export]'")
+    path = Path(out)
+    _require_replaceable(path)
+    opened = phonia.load(model) if isinstance(model, str | os.PathLike) else model
+
+    from phonia_plugins.exporting.building import checked_graph
+
+    content, rates, difference = checked_graph(opened)
+    _require_replaceable(path)  # again, since that took a while
+    draft = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(content)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    return Exported(path, rates, difference)
+
+
+def _require_replaceable(path: Path) -> None:
+    if path.suffix.lower() != ".onnx":
+        raise InputError(f"--out {path}: the file's name must end in .onnx.")
+    with writing(path):
+        if path.exists() and not (path.is_file() and _is_onnx(path)):
+            raise InputError(f"{path} is there already, and is not an ONNX model. Choose another name.")
+
+
+def _is_onnx(path: Path) -> bool:
+    import onnx
+    from google.protobuf.message import DecodeError
+
+    try:
+        found = onnx.load_model_from_string(path.read_bytes())
+    except DecodeError:
+        return False
+    return bool(found.ir_version and found.graph.output)
