@@ -26,7 +26,8 @@ plugins:
         python:
           paths: [core, plugins]
           options:
-            filters: ["!^_", "!^model_config$"]
+            filters: ["!^_", "^__(call|enter|getitem)__$", "!^model_config$"]
+            merge_init_into_class: true
             members_order: source
             docstring_section_style: list
             separate_signature: true

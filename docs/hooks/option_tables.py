@@ -15,9 +15,10 @@ def option_table(group):
     if not group.model_fields:
         return "It has no options."
     lines = ["| Option | Type | Default | Meaning |", "|---|---|---|---|"]
-    for (key, default, meaning), field in zip(options_of(group), group.model_fields.values(), strict=True):
+    for (key, default, _), field in zip(options_of(group), group.model_fields.values(), strict=True):
         shown = "" if _is_group(field.annotation) else default if field.is_required() else f"`{default}`"
-        lines.append(f"| `{key}` | {type_in_words(field.annotation, field.metadata)} | {shown} | {meaning} |")
+        takes = type_in_words(field.annotation, field.metadata)
+        lines.append(f"| `{key}` | {takes} | {shown} | {field.description or ''} |")
     return "\n".join(lines)
 
 

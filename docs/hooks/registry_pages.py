@@ -28,8 +28,8 @@ def _commands():
 
 
 def _spec():
-    parts = ["# Keys of a spec", "Every spec extends the recipe [`defaults`](recipes.md#defaults)."]
-    return "\n\n".join([*parts, option_table(Spec), *_groups([Spec])])
+    note = "Every spec extends [`defaults`](recipes.md#defaults), whose values take the place of those here."
+    return "\n\n".join(["# Keys of a spec", note, option_table(Spec), *_groups([Spec])])
 
 
 def _recipes():
