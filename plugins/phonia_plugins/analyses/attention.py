@@ -8,6 +8,7 @@ import numpy as np
 
 from phonia import Analysis, Grid, Picture, Run, Section, Task
 from phonia_plugins.analyses.attention_pictures import course_picture, leader_picture
+from phonia_plugins.analyses.layouts import MOST_PANELS
 from phonia_plugins.fusions.attention import WEIGHT_PREFIX
 from phonia_plugins.heads.ratings import EVERY_FORM
 
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MOST_CLASSES = 10
-MOST_FOLDS = 12
 
 
 class AttentionWeights(Analysis):
@@ -38,7 +38,7 @@ class AttentionWeights(Analysis):
             blocks.append(_by_class(run, weights[tested]))
         if not tested.all():
             courses = _courses(run, weights)
-            shown = dict(list(courses.items())[:MOST_FOLDS])
+            shown = dict(list(courses.items())[:MOST_PANELS])
             blocks += [course_picture(shown), leader_picture(shown)]
             if len(shown) < len(courses):
                 blocks.append(f"{len(courses) - len(shown)} more folds are in extras.csv.")
@@ -77,7 +77,6 @@ def _courses(run: Run, weights: pd.DataFrame) -> dict[str, tuple[pd.DataFrame, l
     courses = {}
     for fold, history in run.history.groupby("fold", sort=False):
         course = means.reindex(list(history[keys].itertuples(index=False, name=None)))
-        name = f"Fold {fold}" if str(fold).isdecimal() else "All folds" if fold == "all" else "Final model"
         epochs = np.arange(1, len(history) + 1)
-        courses[name] = course.set_axis(epochs), epochs[history["kept"].to_numpy(bool)].tolist()
+        courses[str(fold)] = course.set_axis(epochs), epochs[history["kept"].to_numpy(bool)].tolist()
     return courses

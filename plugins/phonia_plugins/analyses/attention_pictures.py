@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from phonia import Picture
+from phonia_plugins.analyses.layouts import COLUMNS, fold_panels, rows_and_columns
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     Courses = Mapping[str, tuple[pd.DataFrame, list[int]]]
     """By fold: the weights, with a row an epoch and a column a branch, and the epochs that were kept."""
 
-COLUMNS = 3
 COLOURS = 10
 DASHES = ("-", "--", ":", "-.")
 
@@ -23,7 +23,7 @@ DASHES = ("-", "--", ":", "-.")
 def course_picture(courses: Courses) -> Picture:
     """A line a branch."""
     branches = _branches(courses)
-    figure, panels = _panels(courses, 2, 0.22 * -(-len(branches) // COLUMNS))
+    figure, panels = _panels(courses, 2, 0.22 * rows_and_columns(len(branches))[0])
     for axes, (weights, _) in zip(panels, courses.values(), strict=True):
         marker = "o" if len(weights) == 1 else None
         lines = [
@@ -62,18 +62,12 @@ def _style(number: int) -> dict[str, Any]:
 def _panels(courses: Courses, height: float, legend_height: float) -> tuple[Figure, list[Axes]]:
     """One a fold, with epochs along the bottom. Heights are in inches."""
     from matplotlib.figure import Figure
-    from matplotlib.ticker import MaxNLocator
 
-    rows, columns = -(-len(courses) // COLUMNS), min(len(courses), COLUMNS)
+    rows, columns = rows_and_columns(len(courses))
     figure = Figure((1.2 + 2.6 * max(columns, 2.2), 0.5 + legend_height + height * rows))
-    panels = list(figure.subplots(rows, columns, sharey=True, squeeze=False).ravel())
-    for axes, (name, (weights, kept)) in zip(panels, courses.items(), strict=False):
-        axes.set_title(name, fontsize=10)
+    panels = fold_panels(figure, list(courses))
+    for axes, (weights, kept) in zip(panels, courses.values(), strict=True):
         axes.set_xlim(0.5, len(weights) + 0.5)
-        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
         for epoch in kept:
             axes.axvline(epoch, color="0.75", linewidth=1, zorder=0)
-    for axes in panels[len(courses) :]:
-        axes.remove()
-    figure.supxlabel("Epoch", fontsize=10)
-    return figure, panels[: len(courses)]
+    return figure, panels

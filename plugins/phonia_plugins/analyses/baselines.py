@@ -4,9 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
-from pydantic import TypeAdapter
 
-from phonia import Diagnoses, Grid, Labels, Metric, Numbers, Predictions, Run, Task, Use
+from phonia import Diagnoses, Labels, Numbers, Predictions, Run, Task
 from phonia_plugins.heads.ratings import Ratings
 
 Guess = Callable[[Labels], Labels]
@@ -47,26 +46,6 @@ def explanation(run: Run) -> str:
     if "trained_on" in run.metrics:
         return "A baseline gives every case one answer, taken from the scored cases' own labels."
     return "A baseline gives all of a fold's cases one answer, taken from the labels of its training part."
-
-
-def metrics_of(run: Run) -> list[Metric]:
-    """The run's metrics, with their options."""
-    return TypeAdapter(list[Use[Metric]]).validate_python(run.spec.get("metrics", []))
-
-
-def overall(run: Run) -> Grid:
-    """Each metric of all the cases, its range over the folds, and the baselines' where there are any."""
-    guesses = baselines(run) if len(run.scored) else {}
-    folds = list(run.metrics["folds"].values())
-    spread = ["Lowest fold", "Highest fold"] if len(folds) > 1 else []
-    rows = []
-    for metric in metrics_of(run):
-        scores = [fold[metric.name] for fold in folds if fold[metric.name] is not None]
-        ends = [min(scores, default=None), max(scores, default=None)] if spread else []
-        rows.append(
-            [metric.name, run.metrics["scores"][metric.name], *ends, *map(metric.score, guesses.values())]
-        )
-    return Grid(["Metric", "Score", *spread, *map(heading, guesses)], rows)
 
 
 def heading(name: str) -> str:

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from phonia import Analysis, Grid, Picture, Predictions, Run, Section
 from phonia_plugins.analyses.bootstrap import Estimate, estimate
+from phonia_plugins.analyses.layouts import MOST_PANELS, rows_and_columns
+from phonia_plugins.analyses.score_intervals import INTERVAL, as_values
 from phonia_plugins.metrics.brier import brier_errors
 
-COLUMNS = 3
-MOST_DRAWN = 12
 Curve = list[dict[str, Any]]
 
 
@@ -43,11 +43,10 @@ class Calibration(Analysis):
         blocks: list[str | Grid | Picture] = [
             f"{_verdict(found['gain'])} The Brier score is their squared error: 0 is best and 1 worst. "
             "The prevalence alone gives every case the classes' shares among the scored cases.",
-            Grid(["Brier score", "Value", "95% interval"], rows),
+            Grid(["Brier score", "Value", INTERVAL], rows),
             _picture(curves),
         ]
-        values = {name: each._asdict() for name, each in found.items()}
-        return Section("Calibration", blocks, values | {"reliability": curves})
+        return Section("Calibration", blocks, as_values(found) | {"reliability": curves})
 
 
 def reliability(probabilities: NDArray[np.float64], truth: NDArray[np.bool_]) -> Curve:
@@ -88,8 +87,8 @@ def _verdict(gain: Estimate) -> str:
 def _picture(curves: dict[str, Curve]) -> Picture:
     from matplotlib.figure import Figure
 
-    drawn = list(curves.items())[:MOST_DRAWN]
-    rows, columns = -(-len(drawn) // COLUMNS), min(len(drawn), COLUMNS)
+    drawn = list(curves.items())[:MOST_PANELS]
+    rows, columns = rows_and_columns(len(drawn))
     side = 3.6 if len(drawn) == 1 else 2.7
     figure = Figure((0.6 + side * columns, 0.5 + side * rows))
     for number, (name, curve) in enumerate(drawn):

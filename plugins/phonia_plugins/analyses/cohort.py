@@ -6,7 +6,7 @@ from collections import Counter
 from typing import TYPE_CHECKING
 
 from phonia import Analysis, Block, Grid, Run, Section
-from phonia_plugins.analyses.population import Population, by_class, learnt_from, population, tested
+from phonia_plugins.analyses.population import Population, by_class, learnt_from, left_out, population, tested
 from phonia_plugins.heads.ratings import EVERY_FORM
 
 if TYPE_CHECKING:
@@ -35,8 +35,7 @@ class Cohort(Analysis):
 
 def exclusions(run: Run) -> Counter[str]:
     """By reason, the cases that the spec does not ask for and those that could not be used."""
-    reasons = {each["case"]: each["reason"] for each in run.metrics["left_out"]}
-    return Counter(run.metrics["excluded"]) + Counter(reasons.values())
+    return Counter(run.metrics["excluded"]) + Counter(left_out(run).values())
 
 
 def _table(run: Run, cases: pd.DataFrame, verb: str) -> list[Block]:

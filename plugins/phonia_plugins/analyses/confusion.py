@@ -5,7 +5,7 @@ import textwrap
 import numpy as np
 
 from phonia import Analysis, Picture, Run, Section
-from phonia_plugins.analyses.matrices import label_matrix
+from phonia_plugins.analyses.layouts import label_matrix
 from phonia_plugins.analyses.scores import repeats
 
 MOST_NUMBERED = 20

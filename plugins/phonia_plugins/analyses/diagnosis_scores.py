@@ -6,7 +6,7 @@ import numpy as np
 
 from phonia import Analysis, Diagnoses, Grid, Picture, Run, Section, some
 from phonia_plugins.analyses.baselines import baselines, explanation
-from phonia_plugins.analyses.matrices import label_matrix
+from phonia_plugins.analyses.layouts import label_matrix
 from phonia_plugins.analyses.number_scores import only
 from phonia_plugins.analyses.score_intervals import METHOD, case_values, overall_with_intervals
 from phonia_plugins.analyses.scores import protocol

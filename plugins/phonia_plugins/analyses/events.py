@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from phonia import Analysis, Event, Grid, Run, Section, Spec, Table, some
 from phonia_plugins.analyses.bootstrap import Rows, estimates
+from phonia_plugins.analyses.score_intervals import INTERVAL
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -55,7 +56,7 @@ class EventScores(Analysis):
             precision, recall = _share(right, made), _share(right, marked)
             table.append([kind, marked, made, precision, recall, score.value, score.interval()])
             values[kind] = {"marked": marked, "found": made, "right": right, "f1": score._asdict()}
-        header = ["Event", "Marked", "Found", "Precision", "Recall", "F1", "95% interval"]
+        header = ["Event", "Marked", "Found", "Precision", "Recall", "F1", INTERVAL]
         known = {*map(Table.fold, kinds)}
         others = sorted({name for name in run.given_events["label"] if Table.fold(name) not in known})
         apart = (

@@ -7,14 +7,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from phonia import Analysis, Picture, Run, Section
+from phonia_plugins.analyses.layouts import MOST_PANELS, fold_panels, rows_and_columns
 from phonia_plugins.analyses.stages import stage_name
 from phonia_plugins.heads.ratings import EVERY_FORM
 
 if TYPE_CHECKING:
     import pandas as pd
-
-COLUMNS = 3
-MOST_FOLDS = 12
 
 
 class LearningCurves(Analysis):
@@ -34,30 +32,20 @@ class LearningCurves(Analysis):
         return Section("Learning curves", pictures) if pictures else None
 
 
-def _fold_title(fold: str) -> str:
-    return f"Fold {fold}" if fold.isdecimal() else "Once for all folds" if fold == "all" else "Final model"
-
-
 def _curves(stage: pd.DataFrame, lead: str) -> Picture:
     from matplotlib.figure import Figure
-    from matplotlib.ticker import MaxNLocator
 
     folds = list(stage.groupby("fold", sort=False))
-    shown = folds if len(folds) <= MOST_FOLDS else [*folds[: MOST_FOLDS - 1], folds[-1]]
-    rows, columns = -(-len(shown) // COLUMNS), min(len(shown), COLUMNS)
+    shown = folds if len(folds) <= MOST_PANELS else [*folds[: MOST_PANELS - 1], folds[-1]]
+    rows, columns = rows_and_columns(len(shown))
     figure = Figure((1.2 + 2.6 * max(columns, 1.6), 0.7 + 2 * rows))
-    panels = figure.subplots(rows, columns, sharey=True, squeeze=False).ravel()
-    for axes, (name, history) in zip(panels, shown, strict=False):
+    panels = fold_panels(figure, [str(name) for name, _ in shown])
+    for axes, (_, history) in zip(panels, shown, strict=True):
         epochs, kept = np.arange(1, len(history) + 1), history["kept"].to_numpy(bool)
         held_out = history["validation_loss"].to_numpy()
         axes.plot(epochs, history["training_loss"], color="#2166ac", label="training")
         axes.plot(epochs, held_out, color="#d6604d", label="held out")
         axes.plot(epochs[kept], held_out[kept], "o", color="black", markersize=4, label="kept")
-        axes.set_title(_fold_title(str(name)), fontsize=10)
-        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
-    for axes in panels[len(shown) :]:
-        axes.remove()
-    figure.supxlabel("Epoch", fontsize=10)
     figure.supylabel("Loss", fontsize=10)
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
     caption = f"{lead}The held-out cases are other subjects than those trained on, and never test cases."

@@ -1,6 +1,7 @@
 """Which cases a run did not use, and why."""
 
 from phonia import Analysis, Block, Grid, Run, Section
+from phonia_plugins.analyses.population import left_out
 from phonia_plugins.heads.ratings import EVERY_FORM
 
 MOST_LISTED = 50
@@ -13,8 +14,7 @@ class LeftOut(Analysis):
     tasks = EVERY_FORM
 
     def section(self, run: Run) -> Section | None:
-        notes = run.metrics["notes"]
-        cases = list({each["case"]: each["reason"] for each in run.metrics["left_out"]}.items())
+        notes, cases = run.metrics["notes"], list(left_out(run).items())
         blocks: list[Block] = list(notes[:MOST_LISTED])
         if cases:
             blocks.append(Grid(["Case left out", "Reason"], cases[:MOST_LISTED]))

@@ -5,13 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from phonia import Analysis, Grid, Numbers, Picture, Predictions, Run, Section
-from phonia_plugins.analyses.baselines import baselines, explanation, heading, metrics_of
-from phonia_plugins.analyses.score_intervals import METHOD, case_values, overall_with_intervals
+from phonia_plugins.analyses.baselines import baselines, explanation, heading
+from phonia_plugins.analyses.layouts import MOST_PANELS, rows_and_columns
+from phonia_plugins.analyses.score_intervals import METHOD, case_values, metrics_of, overall_with_intervals
 from phonia_plugins.analyses.scores import protocol
 from phonia_plugins.heads.ratings import Ratings
 
-COLUMNS = 3
-MOST_DRAWN = 12
 MOST_NUMBERED = 8
 """With more levels than this, the points are too close to hold their counts."""
 
@@ -65,8 +64,8 @@ def _by_target(run: Run) -> Grid:
 def _against_true(run: Run) -> Picture:
     from matplotlib.figure import Figure
 
-    names, rated = run.task.classes[:MOST_DRAWN], isinstance(run.task, Ratings)
-    rows, columns = -(-len(names) // COLUMNS), min(len(names), COLUMNS)
+    names, rated = run.task.classes[:MOST_PANELS], isinstance(run.task, Ratings)
+    rows, columns = rows_and_columns(len(names))
     side = 4.2 if len(names) == 1 else 3.0
     figure = Figure((side * columns, side * rows))
     for column, name in enumerate(names):

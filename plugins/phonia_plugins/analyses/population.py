@@ -36,6 +36,17 @@ def learnt_from(run: Run) -> pd.DataFrame:
     return _described(run).iloc[run.training["test"]] if "test" in run.training else tested(run)
 
 
+def cases_and_subjects(run: Run, rows: np.typing.NDArray[np.bool_]) -> tuple[int, int]:
+    """How many of each some rows of `Run.scored` hold, however often they were tested."""
+    cases = np.unique(np.asarray(run.scored.cases)[rows])
+    return len(cases), int(run.cases["subject"].iloc[cases].nunique())
+
+
+def left_out(run: Run) -> dict[str, str]:
+    """By case, why it could not be used."""
+    return {each["case"]: each["reason"] for each in run.metrics["left_out"]}
+
+
 def by_class(run: Run, cases: pd.DataFrame) -> dict[str, Population]:
     """A case with several diagnoses is in each one's count. Numbers have no classes."""
     task = run.task

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from phonia import Analysis, Grid, Picture, Run, Section, Tested
 from phonia_plugins.heads.autoencoder import Autoencoder, score_slopes
+from phonia_plugins.metrics.ranking import auc
 
 MOST_CLASSES = 20
 _LOG_ERRORS = np.linspace(-5, 5, 4001)
@@ -18,8 +19,6 @@ class ReconstructionError(Analysis):
     name = "reconstruction"
 
     def section(self, run: Run) -> Section | None:
-        from sklearn.metrics import roc_auc_score
-
         stage = autoencoder_stage(run)
         if stage is None or run.task.healthy is None:
             return None
@@ -30,8 +29,8 @@ class ReconstructionError(Analysis):
         def row(name: str, own: NDArray[np.float64]) -> list[str | int | float | None]:
             both = np.r_[healthy, own]
             ill = np.arange(len(both)) >= len(healthy)
-            auc = float(roc_auc_score(ill, both)) if len(healthy) and own is not healthy else None
-            return [name, len(own), float(np.median(own)), float(np.mean(own > 1)), auc]
+            area = None if own is healthy else auc(ill, both)
+            return [name, len(own), float(np.median(own)), float(np.mean(own > 1)), area]
 
         rows = [row(name, own) for name, own in by_class.items()]
         if len(disorders := [own for own in by_class.values() if own is not healthy]) > 1:

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import TypeAdapter
 
-from phonia import Grid, Metric, Predictions, Run
-from phonia_plugins.analyses.baselines import metrics_of, overall
+from phonia import Grid, Metric, Predictions, Run, Use
+from phonia_plugins.analyses.baselines import baselines, heading
 from phonia_plugins.analyses.bootstrap import DRAWS, Estimate, Rows, estimates
 
 INTERVAL = "95% interval"
@@ -18,6 +19,11 @@ METHOD = (
     f"Intervals come from {DRAWS:,} bootstrap draws of whole subjects. They show how far a score depends on"
     " who was tested, and not how far it would move if the model were trained again."
 )
+
+
+def metrics_of(run: Run) -> list[Metric]:
+    """The run's metrics, with their options."""
+    return TypeAdapter(list[Use[Metric]]).validate_python(run.spec.get("metrics", []))
 
 
 @lru_cache(maxsize=1)
@@ -53,10 +59,17 @@ def groups_of(run: Run, predictions: Predictions) -> NDArray[np.int64]:
 
 
 def overall_with_intervals(run: Run) -> Grid:
-    """`overall`, with each score's interval beside it."""
-    grid, found = overall(run), intervals(run)
-    rows = [[*row[:2], found[str(row[0])].interval(), *row[2:]] for row in grid.rows]
-    return Grid([*grid.header[:2], INTERVAL, *grid.header[2:]], rows)
+    """Each metric with its interval, its range over the folds, and the baselines' where there are any."""
+    guesses = baselines(run) if len(run.scored) else {}
+    folds = list(run.metrics["folds"].values())
+    spread = ["Lowest fold", "Highest fold"] if len(folds) > 1 else []
+    rows = []
+    for metric in metrics_of(run):
+        scores = [fold[metric.name] for fold in folds if fold[metric.name] is not None]
+        ends = [min(scores, default=None), max(scores, default=None)] if spread else []
+        own = run.metrics["scores"][metric.name], intervals(run)[metric.name].interval()
+        rows.append([metric.name, *own, *ends, *map(metric.score, guesses.values())])
+    return Grid(["Metric", "Score", INTERVAL, *spread, *map(heading, guesses)], rows)
 
 
 def as_values(found: Mapping[str, Estimate]) -> dict[str, Any]:

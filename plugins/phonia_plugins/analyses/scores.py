@@ -1,11 +1,11 @@
 """What was tested, and how it scored."""
 
-from typing import Any
-
 import numpy as np
 
 from phonia import Analysis, Grid, Predictions, Run, Section
 from phonia_plugins.analyses.bootstrap import Estimate, estimates
+from phonia_plugins.analyses.naming import counted
+from phonia_plugins.analyses.population import cases_and_subjects
 from phonia_plugins.analyses.score_intervals import (
     INTERVAL,
     METHOD,
@@ -17,9 +17,7 @@ from phonia_plugins.analyses.score_intervals import (
 )
 from phonia_plugins.metrics.ranking import auc
 
-__all__ = ["Scores", "intervals", "protocol", "repeats"]
-
-MOST_FOLDS = 30
+MOST_LISTED = 30
 OF_A_CLASS = {
     "sensitivity": "Sensitivity",
     "specificity": "Specificity",
@@ -58,7 +56,7 @@ def repeats(run: Run) -> int:
 def protocol(run: Run) -> str:
     """A sentence that says who was tested, and how."""
     cases, subjects = run.metrics["cases"], run.metrics["subjects"]
-    who = f"{cases:,} case{'s' * (cases != 1)} of {subjects:,} subject{'s' * (subjects != 1)}"
+    who = f"{counted(cases, 'case')} of {counted(subjects, 'subject')}"
     if "trained_on" in run.metrics:
         return f"A saved model was scored on {who} that it is not known to have learnt from."
     were = "was" if cases == 1 else "were"
@@ -96,11 +94,12 @@ def _by_metric(run: Run, by_subject: dict[str, Estimate]) -> Blocks:
 def _class_intervals(run: Run) -> dict[str, dict[str, Estimate]]:
     scored = run.scored
     light = Predictions(run.task, scored.labels, scored.predicted, scored.probabilities)
-    found = estimates(lambda rows: _class_scores(light[rows]), groups_of(run, scored))
+    found = estimates(lambda rows: class_scores(light[rows]), groups_of(run, scored))
     return {name: {score: found[name, score] for score in OF_A_CLASS} for name in run.task.classes}
 
 
-def _class_scores(predictions: Predictions) -> dict[tuple[str, str], float | None]:
+def class_scores(predictions: Predictions) -> dict[tuple[str, str], float | None]:
+    """Each class against all the others, by its name and that of a score in `OF_A_CLASS`."""
     counts, found = predictions.confusion(), {}
     totals = counts.diagonal().tolist(), counts.sum(1).tolist(), counts.sum(0).tolist()
     for index, (name, hits, cases, called) in enumerate(zip(predictions.task.classes, *totals, strict=True)):
@@ -113,10 +112,10 @@ def _class_scores(predictions: Predictions) -> dict[tuple[str, str], float | Non
 
 
 def _by_class(run: Run, found: dict[str, dict[str, Estimate]]) -> Grid:
-    rows = [
-        [name, *_counts(run, run.scored.labels == index), *(each.text() for each in found[name].values())]
-        for index, name in enumerate(run.task.classes)
-    ]
+    rows: list[list[str | int]] = []
+    for index, name in enumerate(run.task.classes):
+        sizes = cases_and_subjects(run, run.scored.labels == index)
+        rows.append([name, *sizes, *(each.text() for each in found[name].values())])
     return Grid(["Class", "Cases", "Subjects", *OF_A_CLASS.values()], rows)
 
 
@@ -124,8 +123,11 @@ def _by_fold(run: Run) -> Blocks:
     folds, names = run.metrics["folds"], list(run.metrics["scores"])
     if len(folds) < 2:
         return []
-    if len(folds) <= MOST_FOLDS:
-        rows = [[fold, *_counts(run, run.scored.folds == fold), *folds[fold].values()] for fold in folds]
+    if len(folds) <= MOST_LISTED:
+        rows = [
+            [fold, *cases_and_subjects(run, run.scored.folds == fold), *folds[fold].values()]
+            for fold in folds
+        ]
         return ["Each fold:", Grid(["Fold", "Cases", "Subjects", *names], rows)]
     rows = []
     for name in names:
@@ -137,9 +139,3 @@ def _by_fold(run: Run) -> Blocks:
         f"The range over the {len(folds):,} folds. Each one's scores are in metrics.json.",
         Grid(["Metric", "Folds with a score", "Lowest", "Median", "Highest"], rows),
     ]
-
-
-def _counts(run: Run, chosen: Any) -> list[Any]:
-    """The cases and the subjects of some scored rows, each counted once."""
-    cases = np.unique(np.asarray(run.scored.cases)[chosen])
-    return [len(cases), int(run.cases["subject"].iloc[cases].nunique())]

@@ -1,11 +1,9 @@
 """What each stage of training achieved."""
 
-from statistics import fmean
-
-import numpy as np
-
-from phonia import Analysis, Grid, Predictions, Run, Section, Task
+from phonia import Analysis, Grid, Run, Section, Task
+from phonia_plugins.analyses.scores import OF_A_CLASS, class_scores
 from phonia_plugins.heads.ratings import EVERY_FORM
+from phonia_plugins.metrics.overall import Accuracy, Uar
 
 MOST_CLASSES = 20
 
@@ -59,27 +57,20 @@ def _metrics(run: Run) -> ByStage:
 def _accuracies(run: Run, item: str) -> ByStage:
     return {
         stage.stage: {
-            f"{item} accuracy": float(np.mean(stage.items.labels == stage.items.predicted)),
-            "Subject accuracy": float(np.mean(stage.subjects.labels == stage.subjects.predicted)),
-            "Subject UAR": fmean(s for s in _one_against_all(stage.subjects)["Sensitivity"] if s is not None),
+            f"{item} accuracy": Accuracy().score(stage.items),
+            "Subject accuracy": Accuracy().score(stage.subjects),
+            "Subject UAR": Uar().score(stage.subjects),
         }
         for stage in run.stages
         if len(stage.items)
     }
 
 
-def _one_against_all(predictions: Predictions) -> dict[str, list[float | None]]:
-    has = predictions.task.membership(predictions.labels).T
-    right = has == predictions.task.membership(predictions.predicted).T
-    return {
-        name: [float(r[rows].mean()) if rows.any() else None for r, rows in zip(right, among, strict=True)]
-        for name, among in (("Sensitivity", has), ("Specificity", ~has))
-    }
-
-
 def _by_class(run: Run) -> Grid:
-    found = [(stage.name, _one_against_all(stage.subjects)) for stage in run.stages]
-    return Grid(
-        ["Measure", "Stage", *run.task.classes],
-        [[measure, name, *shares[measure]] for measure in found[0][1] for name, shares in found],
-    )
+    found = [(stage.name, class_scores(stage.subjects)) for stage in run.stages]
+    rows = [
+        [OF_A_CLASS[measure], stage, *(scores[name, measure] for name in run.task.classes)]
+        for measure in ("sensitivity", "specificity")
+        for stage, scores in found
+    ]
+    return Grid(["Measure", "Stage", *run.task.classes], rows)

@@ -13,6 +13,7 @@ from phonia_plugins.analyses.confounding.fields import TRAITS, traits, traits_re
 from phonia_plugins.analyses.confounding.verdicts import against_baselines, beyond_traits, stated
 from phonia_plugins.analyses.model_card import as_markdown
 from phonia_plugins.analyses.naming import counted, listed
+from phonia_plugins.analyses.population import left_out
 from phonia_plugins.analyses.score_intervals import as_values, groups_of
 from phonia_plugins.analyses.scores import protocol, repeats
 from phonia_plugins.heads.ratings import EVERY_FORM, Ratings
@@ -25,12 +26,12 @@ POOLING_LOSS = 0.01
 TELLING_AUC = 0.7
 """From here on, recording conditions give enough of the class away to say so."""
 
-_HEADLINES: dict[type[Task], tuple[str, Metric, int]] = {
-    Numbers: ("mean absolute error", Mae(), -1),
-    Ratings: ("mean absolute error", Mae(), -1),
-    Diagnoses: ("macro F1", MacroF1(), 1),
+_HEADLINES: dict[type[Task], tuple[str, Metric]] = {
+    Numbers: ("mean absolute error", Mae()),
+    Ratings: ("mean absolute error", Mae()),
+    Diagnoses: ("macro F1", MacroF1()),
 }
-"""For the other forms of task: a score's words, its metric, and the sign that makes more of it better."""
+"""For the other forms of task: a score's words, and its metric."""
 
 
 class Summary(Analysis):
@@ -83,7 +84,8 @@ def _of_classes(run: Run) -> tuple[list[list[str]], dict[str, object]]:
 
 
 def _of_other_forms(run: Run) -> tuple[list[list[str]], dict[str, object]]:
-    words, metric, sign = _HEADLINES[type(run.task)]
+    words, metric = _HEADLINES[type(run.task)]
+    sign = -1 if metric.lower_is_better else 1
     scored, guesses = run.scored, baselines(run)
     best = max(guesses, key=lambda name: sign * (metric.score(guesses[name]) or 0))
     both = [
@@ -113,6 +115,14 @@ def _of_other_forms(run: Run) -> tuple[list[list[str]], dict[str, object]]:
 
 
 def _weak_spots(run: Run) -> Iterator[str]:
+    """Of a run that predicts one class of several."""
+    if conditions := comparison(run).baselines.get("conditions"):
+        auc = conditions.scores["auc"]
+        if (auc.low or 0) > 0.5 and (auc.value or 0) >= TELLING_AUC:
+            yield (
+                f"The recording conditions ({listed(conditions.reads)}) give much of the class away,"
+                f" with an AUC of {auc.value:.3f}, and the model may be using them."
+            )
     counts = run.scored.confusion()
     chance = counts.sum(1) / len(counts)
     if missed := [
@@ -133,17 +143,6 @@ def _weak_spots(run: Run) -> Iterator[str]:
 
 
 def _worries(run: Run) -> Iterator[str]:
-    conditions = comparison(run).baselines.get("conditions") if type(run.task) is Task else None
-    if (
-        conditions
-        and (auc := conditions.scores["auc"]).low
-        and auc.low > 0.5
-        and (auc.value or 0) >= TELLING_AUC
-    ):
-        yield (
-            f"The recording conditions ({listed(conditions.reads)}) give much of the class away,"
-            f" with an AUC of {auc.value:.3f}, and the model may be using them."
-        )
     if type(run.task) is Task:
         yield from _weak_spots(run)
     if read := traits_read(run):
@@ -157,9 +156,9 @@ def _worries(run: Run) -> Iterator[str]:
     if few := [f"{size} for '{name}'" for name, size in sizes.items() if 0 < size < FEW_SUBJECTS]:
         yield f"Few subjects were tested ({some(few)}), so the scores and their intervals are rough."
 
-    left_out = len({each["case"] for each in run.metrics["left_out"]})
-    if left_out >= MANY_LEFT_OUT * (left_out + run.metrics["cases"]):
-        yield f"{counted(left_out, 'other case')} could not be used, and the scores do not cover them."
+    unused = len(left_out(run))
+    if unused >= MANY_LEFT_OUT * (unused + run.metrics["cases"]):
+        yield f"{counted(unused, 'other case')} could not be used, and the scores do not cover them."
     if checks := list(dict.fromkeys(each["check"] for each in run.metrics["problems"])):
         problems = counted(len(run.metrics["problems"]), "problem")
         yield f"The checks of the data found {problems} ({', '.join(checks)}), which the report's notes list."

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from phonia import Predictions, Table
+from phonia import Predictions
 from phonia_plugins.analyses.bootstrap import Estimate
 from phonia_plugins.analyses.confounding.draws import Counts, interval, mean
 from phonia_plugins.analyses.confounding.pairs import Pairs
@@ -99,9 +99,7 @@ def _contrasts(model: Predictions) -> Iterator[tuple[int, int, Mask, Mask]]:
     task, labels = model.task, model.labels
     if task.healthy in task.classes:
         healthy = task.classes.index(task.healthy)
-        others = {Table.fold(name) for name in (task.healthy, *Sensitivity().ignore)}
-        disorder = np.array([Table.fold(name) not in others for name in task.classes])
-        yield healthy, -1, disorder[labels], labels == healthy
+        yield healthy, -1, Sensitivity().disorders(task)[labels], labels == healthy
         return
     for index in [1] if len(task.classes) == 2 else np.unique(labels).tolist():
         yield index, 1, labels == index, labels != index

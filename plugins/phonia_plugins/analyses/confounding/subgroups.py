@@ -12,6 +12,7 @@ from phonia import Grid, Run
 from phonia_plugins.analyses.bootstrap import Estimate
 from phonia_plugins.analyses.confounding.comparison import SCORES, comparison
 from phonia_plugins.analyses.confounding.draws import interval
+from phonia_plugins.analyses.population import cases_and_subjects
 from phonia_plugins.analyses.score_intervals import as_values, groups_of
 from phonia_plugins.metrics.screening import Sensitivity, Specificity
 
@@ -60,12 +61,11 @@ def scores_by(run: Run, title: str, groups: Groups) -> tuple[Grid, dict[str, Any
     for name, chosen in groups.items():
         if not chosen.any():
             continue
-        cases = np.unique(np.asarray(run.scored.cases)[chosen])
-        sizes = {"cases": len(cases), "subjects": int(run.cases["subject"].iloc[cases].nunique())}
+        cases, subjects = cases_and_subjects(run, chosen)
         scores = _scores(run, chosen)
         shares = {metric.name: metric.score(run.scored[chosen]) for metric in screening}
-        rows.append([name, *sizes.values(), *(each.text() for each in scores.values()), *shares.values()])
-        values[name] = sizes | as_values(scores) | shares
+        rows.append([name, cases, subjects, *(each.text() for each in scores.values()), *shares.values()])
+        values[name] = {"cases": cases, "subjects": subjects} | as_values(scores) | shares
     names = [*map(str.upper, SCORES), *(metric.name.capitalize() for metric in screening)]
     return Grid([title, "Cases", "Subjects", *names], rows), values
 
