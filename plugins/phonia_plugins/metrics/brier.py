@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonia import Metric, Predictions
+from phonia_plugins.metrics.overall import mean_of
 
 
 class Brier(Metric):
@@ -17,7 +18,7 @@ class Brier(Metric):
 
     def score(self, predictions: Predictions) -> float | None:
         truth = predictions.task.membership(predictions.labels)
-        return float(brier_errors(predictions.probabilities, truth).mean()) if len(truth) else None
+        return mean_of(brier_errors(predictions.probabilities, truth))
 
 
 def brier_errors(probabilities: NDArray[np.float64], truth: NDArray[np.bool_]) -> NDArray[np.float64]:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonia import Diagnoses, Metric, Predictions, Task
+from phonia_plugins.metrics.overall import mean_of
 from phonia_plugins.metrics.ranking import auc, average_precision
 
 
@@ -23,7 +24,7 @@ class MacroF1(OfDiagnoses):
 
     def score(self, predictions: Predictions) -> float | None:
         hits, totals = _counts(predictions)
-        return _mean(2 * hits[totals > 0] / totals[totals > 0])
+        return mean_of(2 * hits[totals > 0] / totals[totals > 0])
 
 
 class MicroF1(OfDiagnoses):
@@ -61,7 +62,7 @@ class HammingLoss(OfDiagnoses):
     lower_is_better = True
 
     def score(self, predictions: Predictions) -> float | None:
-        return _mean(predictions.labels != predictions.predicted)
+        return mean_of(predictions.labels != predictions.predicted)
 
 
 class ExactMatch(OfDiagnoses):
@@ -70,7 +71,7 @@ class ExactMatch(OfDiagnoses):
     name = "exact-match"
 
     def score(self, predictions: Predictions) -> float | None:
-        return _mean(np.all(predictions.labels == predictions.predicted, 1))
+        return mean_of(np.all(predictions.labels == predictions.predicted, 1))
 
 
 def _counts(predictions: Predictions) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -80,8 +81,4 @@ def _counts(predictions: Predictions) -> tuple[NDArray[Any], NDArray[Any]]:
 
 def _ranked(predictions: Predictions, score: Callable[..., float | None]) -> float | None:
     pairs = zip(predictions.labels.T, predictions.probabilities.T, strict=True)
-    return _mean(np.array([score(true, given) for true, given in pairs if 0 < true.sum() < len(true)]))
-
-
-def _mean(values: NDArray[Any]) -> float | None:
-    return float(values.mean()) if values.size else None
+    return mean_of(np.array([score(true, given) for true, given in pairs if 0 < true.sum() < len(true)]))

@@ -1,9 +1,16 @@
 """Scores that treat every class alike."""
 
-import numpy as np
+from typing import Any
+
+from numpy.typing import NDArray
 
 from phonia import Metric, Predictions
 from phonia_plugins.metrics.ranking import auc
+
+
+def mean_of(values: NDArray[Any]) -> float | None:
+    """Undefined if there are none."""
+    return float(values.mean()) if values.size else None
 
 
 class Accuracy(Metric):
@@ -12,9 +19,7 @@ class Accuracy(Metric):
     name = "accuracy"
 
     def score(self, predictions: Predictions) -> float | None:
-        return (
-            float(np.mean(predictions.labels == predictions.predicted)) if len(predictions.labels) else None
-        )
+        return mean_of(predictions.labels == predictions.predicted)
 
 
 class Uar(Metric):
@@ -25,7 +30,7 @@ class Uar(Metric):
     def score(self, predictions: Predictions) -> float | None:
         counts = predictions.confusion()
         met = counts.sum(1) > 0
-        return float(np.mean(counts.diagonal()[met] / counts.sum(1)[met])) if met.any() else None
+        return mean_of(counts.diagonal()[met] / counts.sum(1)[met])
 
 
 class F1(Metric):
@@ -37,7 +42,7 @@ class F1(Metric):
         counts = predictions.confusion()
         totals = counts.sum(0) + counts.sum(1)
         met = totals > 0
-        return float(np.mean(2 * counts.diagonal()[met] / totals[met])) if met.any() else None
+        return mean_of(2 * counts.diagonal()[met] / totals[met])
 
 
 class Auc(Metric):

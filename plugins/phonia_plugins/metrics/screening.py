@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from phonia import Metric, Predictions, Table, Task
+from phonia_plugins.metrics.overall import mean_of
 
 
 class Sensitivity(Metric):
@@ -16,13 +17,10 @@ class Sensitivity(Metric):
     ignore: tuple[str, ...] = Field(("Poor Quality",), description="Classes that are not disorders.")
 
     def score(self, predictions: Predictions) -> float | None:
-        labels, predicted, disorder = (
-            predictions.labels,
-            predictions.predicted,
-            self.disorders(predictions.task),
-        )
+        labels, predicted = predictions.labels, predictions.predicted
+        disorder = self.disorders(predictions.task)
         found = predicted == labels if self.exact else disorder[predicted]
-        return _share(found[disorder[labels]])
+        return mean_of(found[disorder[labels]])
 
     def disorders(self, task: Task) -> NDArray[np.bool_]:
         """Which classes are disorders: none, unless one is healthy."""
@@ -40,7 +38,7 @@ class Specificity(Metric):
         if task.healthy is None:
             return None
         healthy = task.classes.index(task.healthy)
-        return _share(predictions.predicted[predictions.labels == healthy] == healthy)
+        return mean_of(predictions.predicted[predictions.labels == healthy] == healthy)
 
 
 class IcbhiScore(Metric):
@@ -71,7 +69,3 @@ class SprSoundScore(IcbhiScore):
 
     def of(self, se: float, sp: float) -> float:
         return ((se + sp) / 2 + (2 * se * sp / (se + sp) if se + sp else 0)) / 2
-
-
-def _share(hits: NDArray[np.bool_]) -> float | None:
-    return float(hits.mean()) if len(hits) else None
