@@ -28,7 +28,7 @@ class Finished:
 
     name: str
     rows: pd.DataFrame
-    """`case, subject, label`, as text, for each row of `predictions`."""
+    """`case, subject, fold, label`, as text, for each row of `predictions`."""
     predictions: Predictions
     metrics: Sequence[Metric]
     together: Sequence[Sequence[str]]
@@ -67,7 +67,7 @@ def read_run(name: str, folder: Path) -> Finished:
         table = table[
             table["fold"].isin(about["folds"]) & (table["label"] != "") & (table["predicted"] != "")
         ]
-        rows, counted = table[["case", "subject", "label"]], about["cases"]
+        rows, counted = table[["case", "subject", "fold", "label"]], about["cases"]
         probabilities = table[task.probability_columns].to_numpy(np.float64)
         labels, predicted = (_labels(table, task, stem) for stem in ("label", "predicted"))
         listed = yaml.safe_load((folder / "spec.yaml").read_bytes())["metrics"]

@@ -8,6 +8,7 @@ from typing import Any
 
 from phonia import Metric, some, write_table
 from phonia_plugins.analyses.bootstrap import Estimate
+from phonia_plugins.analyses.naming import counted
 from phonia_plugins.analyses.score_intervals import as_values
 from phonia_plugins.sweeping.best_model import fingerprint, replacing
 from phonia_plugins.sweeping.choosing import Choice, IncomparableError, choose
@@ -47,10 +48,10 @@ def conclude(trials: Sequence[Trial], metrics: Sequence[Metric], out: Path) -> S
 
 def headline(summary: Summary) -> str:
     """The nested score on the aim, as a sentence."""
-    aim, count = summary["aim"], summary["variants"]
+    aim, variants = summary["aim"], counted(summary["variants"], "variant")
     return (
-        f"Nested {aim}: {Estimate(**summary['scores'][aim]).text()}. Each fold's winner, of {count:,}"
-        f" variant{'s' * (count != 1)}, was chosen inside that fold's training part."
+        f"Nested {aim}: {Estimate(**summary['scores'][aim]).text()}. Each fold's winner, of {variants},"
+        " was chosen inside that fold's training part."
     )
 
 

@@ -36,7 +36,11 @@ def nested(choice: Choice) -> Nested:
     runs: dict[Trial, Finished] = {}
     rows = None
     for trial in choice.finished:
-        run, own = _read(trial)
+        try:
+            run = read_run(trial.variant.name, trial.folder)
+        except InputError as error:  # the table is still worth having
+            raise IncomparableError(str(error).removesuffix(".")) from None
+        own = run.rows.reset_index(drop=True)
         if rows is not None and not own.equals(rows):
             raise IncomparableError("the variants differ in their scored cases, or in those cases' labels")
         rows = own
@@ -57,15 +61,3 @@ def nested(choice: Choice) -> Nested:
     }
     drawn_together = groups(list(runs.values()))[: len(rows)]
     return Nested(pd.DataFrame(columns), metric_intervals(joined, choice.metrics, drawn_together))
-
-
-def _read(trial: Trial) -> tuple[Finished, pd.DataFrame]:
-    """The run, and `case, subject, label, fold` of its scored rows."""
-    import pandas as pd
-
-    try:
-        run = read_run(trial.variant.name, trial.folder)
-    except InputError as error:  # the table is still worth having
-        raise IncomparableError(str(error).removesuffix(".")) from None
-    folds = pd.read_csv(trial.folder / "predictions.csv", usecols=["fold"], dtype=str)
-    return run, run.rows.join(folds).reset_index(drop=True)
