@@ -31,7 +31,5 @@ def demo(
     say("\nThese voices are synthetic, so the scores say nothing about real ones. Next, try:\n")
     say(f"  phonia predict {out / 'run' / 'model'} {recording}")
     say(f"  phonia predict {out / 'run' / 'model'} {table}")
-    say(
-        "\nFor your own table, the recipe demo needs only audio, and demo-trimodal an EGG and a record too:\n"
-    )
+    say("\nFor your own table of voices, the recipe voice needs only audio:\n")
     say("  phonia run voice --data YOUR_TABLE.csv --out my-run")
