@@ -45,6 +45,7 @@ from phonia.features.upkeep import CacheContents, cache_contents, clear_cache, u
 from phonia.folders import cache_folder
 from phonia.progress import Progress
 from phonia.runs.checking import Checked, check
+from phonia.runs.folder import locked
 from phonia.runs.running import deal_folds, run, validate
 from phonia.spec.branches import Pipeline
 from phonia.spec.loading import load_spec
@@ -165,6 +166,7 @@ __all__ = [
     "load",
     "load_plugin",
     "load_spec",
+    "locked",
     "note_added",
     "note_used",
     "read_table",
