@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from phonia import InputError, Spec, csv_text, load_spec, some, writing
+from phonia import InputError, Spec, csv_text, load_spec, locked, some, writing
 from phonia_plugins.sweeping.best_model import tidy
 from phonia_plugins.sweeping.folds import SharedFolds
 from phonia_plugins.sweeping.trials import Trial
@@ -34,24 +34,14 @@ def earlier_record(folder: Path) -> dict[str, Any]:
 @contextmanager
 def working_in(out: Path) -> Iterator[None]:
     """Keep other sweeps out, since they would replace the folds."""
-    from filelock import FileLock, Timeout
-
     if is_finished(out):
         raise InputError(f"{out} holds a finished run. {ADVICE}")
-    lock = FileLock(out / "sweep.lock", blocking=False)
-    try:
+    with writing(out):
         out.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout:
-        raise InputError(f"Another sweep is working in {out}. {ADVICE}") from None
-    except OSError as error:
-        raise InputError(f"{out} cannot be written as a folder: {error.strerror}.") from None
-    try:
+    with locked(out, out / "sweep.lock", "sweep"):
         with writing(out):
             tidy(out)
         yield
-    finally:
-        lock.release()
 
 
 def require_same_specs(out: Path, trials: Sequence[Trial]) -> None:
