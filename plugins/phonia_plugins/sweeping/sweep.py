@@ -95,7 +95,7 @@ def _write_folds(sets: Sequence[SharedFolds], deal: Deal, out: Path) -> dict[Tri
         write_table(folds.table, file)
         for trial, alone in folds.alone.items():
             on_folds[trial] = [*trial.overrides, *as_arguments({"evaluation.folds": file})]
-            if not (is_finished(trial.folder) or alone.equals(folds.of(trial))):
+            if not (is_finished(trial.folder) or list(alone["fold"]) == list(folds.of(trial)["fold"])):
                 with blaming(trial.variant):  # its few cases of a class may all lie in one of these folds
                     deal(overrides=on_folds[trial])
     return on_folds

@@ -1,4 +1,5 @@
 import json
+from unittest.mock import Mock
 
 import pandas as pd
 import pytest
@@ -54,6 +55,13 @@ def test_seeds_share_the_folds_of_a_plain_run(sweep, tones, tmp_path):
     runs = [tmp_path / "out" / name for name in table["folder"]]
     assert len({(run / "predictions.csv").read_text() for run in runs}) == 2
     assert list(table["auc"]) == [json.loads((r / "metrics.json").read_text())["scores"]["auc"] for r in runs]
+
+
+def test_variants_that_differ_only_in_training_are_dealt_once(sweep, monkeypatch):
+    monkeypatch.setattr(phonia, "deal_folds", Mock(wraps=phonia.deal_folds))
+    monkeypatch.setattr(phonia, "run", Mock())
+    sweep({"training.learning_rate": [0.1, 0.2]})
+    assert phonia.deal_folds.call_count == 1
 
 
 def test_variants_with_other_cases_agree_on_those_that_they_share(sweep, tmp_path):
