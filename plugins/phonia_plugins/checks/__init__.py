@@ -5,7 +5,7 @@ from phonia_plugins.checks.arrays import Widths
 from phonia_plugins.checks.duplicates import Duplicates
 from phonia_plugins.checks.files import Missing, Unreadable
 from phonia_plugins.checks.quality import Clipped, Short
-from phonia_plugins.checks.records import Classes, Conflicts, Spellings
+from phonia_plugins.checks.records import Classes, Conflicts, DayNumbers, Spellings
 from phonia_plugins.checks.sensors import Channels, DeadEgg, SwappedEgg
 from phonia_plugins.checks.shortcuts import Shortcuts
 
@@ -15,6 +15,7 @@ COMPONENTS: list[type[Component]] = [
     Duplicates,
     Conflicts,
     Spellings,
+    DayNumbers,
     Missing,
     Unreadable,
     Widths,

@@ -1,12 +1,16 @@
 """Problems that the table shows, without opening a recording."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 
 from phonia import Case, DataCheck, Finding, Problem, Survey, Table, Value
+from phonia_plugins.datasets.dates import excel_date
 
 MOST_YEARS_APART = 10
 """People age between visits, and the order of the rows need not be that of the visits."""
+_DATE_FIELD = re.compile(r"(\b|_)(dates?|dob|born|birth(day|date)?|fecha|visit)(\b|_)|datum|日期")
+_DAY_NUMBER = re.compile(r"[1-5]\d{4}([.,]\d+)?")  # from 1927 to 2064
 
 
 class Classes(DataCheck):
@@ -62,6 +66,23 @@ class Spellings(DataCheck):
             alike[Table.gist(case.subject)].append(case)
         found = [_about(case, case.subject) for cases in alike.values() if len(cases) > 1 for case in cases]
         message = "Subjects that may be one person, spelt in two ways. A run keeps them in one fold."
+        return [Problem(message, found)]
+
+
+class DayNumbers(DataCheck):
+    """Dates that have lost their format in a spreadsheet, such as 45123."""
+
+    name = "day-numbers"
+
+    def problems(self, survey: Survey) -> list[Problem]:
+        dated = set(filter(_DATE_FIELD.search, {name for case in survey.cases for name in case.record}))
+        found = [
+            Finding(case, detail=f"{name} {written[0]} is {excel_date(int(written[0][:5]))}")
+            for case in survey.cases
+            for name, value in case.record.items()
+            if name in dated and (written := _DAY_NUMBER.fullmatch(str(value).removesuffix(".0")))
+        ]
+        message = "Dates that seem to be Excel's count of days, and are not read as dates. Format the column."
         return [Problem(message, found)]
 
 

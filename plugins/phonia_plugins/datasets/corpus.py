@@ -7,7 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import ClassVar
 
-from phonia import Case, Dataset, InputError, RecordingModality, Table, read_table, registry
+from phonia import Case, Dataset, InputError, Table, read_table
+from phonia_plugins.modalities.decoding import SUFFIXES
 
 HEALTHY, PATHOLOGICAL, POSITIVE = "healthy", "pathological", "positive"
 TABLE_SUFFIXES = (".csv", ".xlsx", ".tsv")
@@ -21,6 +22,8 @@ class Corpus(Dataset):
     title: ClassVar[str]
     layout: ClassVar[str]
     """What the corpus's folder holds. It follows "that has" in a message."""
+    recipe: ClassVar[str]
+    """What `phonia init` extends, where that is not its usual one."""
 
     @classmethod
     @abstractmethod
@@ -62,9 +65,8 @@ def _unwrapped(folder: Path) -> Iterator[Path]:
 
 
 def has_own_data(folder: Path) -> bool:
-    """Whether tables or recordings lie directly in it."""
-    recorded = [suffix for modality in registry().all(RecordingModality) for suffix in modality.suffixes]
-    return bool(files_in(folder, (*TABLE_SUFFIXES, *recorded)))
+    """Whether tables or sound files lie directly in it."""
+    return bool(files_in(folder, (*TABLE_SUFFIXES, *SUFFIXES)))
 
 
 def folders_in(folder: Path) -> list[Path]:

@@ -56,7 +56,12 @@ def _dates(rows: Sequence[Row], columns: Sequence[str]) -> tuple[str, dict[str, 
     return spelling, dates
 
 
+def excel_date(days: float) -> date:
+    """The day that a spreadsheet stores as this number."""
+    return date(1899, 12, 30) + timedelta(days=days)
+
+
 def _parsed(written: str, spelling: str) -> date:
     if spelling == _DAY_NUMBER:
-        return date(1899, 12, 30) + timedelta(days=int(written))
+        return excel_date(int(written))
     return datetime.strptime(written, spelling).date()
