@@ -139,7 +139,7 @@ _PANELS = (
         "sound",
         _spectrogram,
         2.3,
-        f"Spectrogram ({WINDOW_S * 1000:g} ms Hann window, {RANGE_DB} dB), with F0.",
+        f"Spectrogram ({WINDOW_S * 1000:g} ms Hann window, {RANGE_DB} dB), with F0 where it is voiced.",
     ),
     (
         "wavegram",

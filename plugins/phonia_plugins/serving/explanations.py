@@ -56,7 +56,7 @@ class Explanation:
     def draw(self, found: Map, predicted: str) -> None:
         """Add a map's picture."""
         with self._attempt("An activation map could not be drawn"):
-            title = f"Evidence for {predicted} in the branch {found.branch}"
+            title = f"Activation map of {found.branch}: evidence for {predicted}"
             self.pictures.append({"title": title, **drawing.drawn(drawing.of_map, found)})
 
     def show(self, model: Model, case: Case) -> None:

@@ -64,7 +64,8 @@ function events(found) {
 
 export function explanationOf({ pictures, effects, measures, notes, predicted }) {
   const signed = (effect) => `${effect < 0 ? "−" : "+"}${Math.abs(100 * effect).toFixed(1)}`;
-  const rows = effects.map(({ branch, input, effect }) => [`${branch}: ${input}`, signed(effect)]);
+  const felt = effects.filter(({ effect }) => Math.abs(effect) >= 0.0005);
+  const rows = felt.map(({ branch, input, effect }) => [`${branch}: ${input}`, signed(effect)]);
   const meaning =
     `How much each raises the probability of ${predicted}, against the same case without it.` +
     " It describes the model, and is no clinical finding.";
@@ -79,8 +80,7 @@ export function explanationOf({ pictures, effects, measures, notes, predicted })
 
 function picture({ title, image, caption }) {
   const shown = element("img", { src: image, alt: title });
-  const frame = element("div", { className: "frame", tabIndex: 0, role: "group", ariaLabel: title }, shown);
-  return section(title, element("figure", {}, frame, element("figcaption", { className: "quiet" }, caption)));
+  return section(title, element("figure", {}, shown, element("figcaption", { className: "quiet" }, caption)));
 }
 
 function measured({ recording, values, reason }) {
