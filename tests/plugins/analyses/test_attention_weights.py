@@ -52,11 +52,13 @@ def test_the_pictures_have_each_epochs_mean_and_leader(section):
 
 
 def test_runs_and_evaluations_report_it_by_default(tones, rows, tmp_path):
+    assert "attention" in [each.name for each in phonia.load_spec("demo").analyses]
+    alone = ["analyses=[attention]"]  # the whole report takes seconds
     spec = tiny(fusion={"use": "attention"}, evaluation={"folds": 2})
-    del spec["analyses"]
-    run = phonia.run(spec, tones, out=tmp_path / "run")
+    run = phonia.run(spec, tones, out=tmp_path / "run", overrides=alone)
     for number, row in enumerate(rows):
         row["subject"] += "-new"
         write_tone(tmp_path / row["audio"], 700, seed=9000 + number)
-    other = phonia.evaluate(run.folder, write_rows(tmp_path / "new.csv", rows), out=tmp_path / "other")
+    new = write_rows(tmp_path / "new.csv", rows)
+    other = phonia.evaluate(run.folder, new, out=tmp_path / "other", overrides=alone)
     assert all("Folds led" in each.report.read_text(encoding="utf-8") for each in (run, other))
