@@ -1,4 +1,4 @@
-"""Components of the kinds and natures that no built-in has yet, written as a third party would."""
+"""Small components of each kind and nature, written as a third party would."""
 
 import numpy as np
 import torch

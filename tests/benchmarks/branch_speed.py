@@ -19,8 +19,9 @@ import pandas as pd
 import soundfile
 import torch
 import yaml
+from side_by_side.processes import items_a_second
 from torch import nn
-from training_speed import FEATURE_RATE, hardware, in_fresh_process
+from training_speed import FEATURE_RATE, hardware, in_fresh_process, plain_fcn, plain_head
 
 import phonia
 from phonia_plugins.features.mel import LogMel
@@ -61,13 +62,6 @@ def write_corpus(folder, count):
     return folder / "table.csv"
 
 
-def plain_encoder():
-    layers = []
-    for inputs, filters in zip((1, *CHANNELS), CHANNELS, strict=False):
-        layers += [nn.Conv2d(inputs, filters, 3), nn.ReLU(), nn.MaxPool2d(2), nn.BatchNorm2d(filters)]
-    return nn.Sequential(*layers, nn.Conv2d(CHANNELS[-1], WIDTH, 1), nn.AdaptiveMaxPool2d(1), nn.Flatten())
-
-
 def plain_examples(table, device):
     """Each sound's (time, bands) for each case, and the labels."""
     log_mel = LogMel(bands=BANDS).build(phonia.FeatureShape("waveform", 1, FEATURE_RATE))
@@ -88,8 +82,9 @@ def train_plainly(table, epochs, shared, batch_size):
     torch.manual_seed(0)
     device = "cuda" if torch.cuda.is_available() else "cpu"
     sounds, labels = plain_examples(table, device)
-    encoders = [plain_encoder()] * len(SOUNDS) if shared else [plain_encoder() for _ in SOUNDS]
-    head = nn.Sequential(nn.Linear(len(SOUNDS) * WIDTH, 128), nn.ReLU(), nn.Dropout(0.5), nn.Linear(128, 2))
+    first, *others = (plain_fcn(CHANNELS, WIDTH) for _ in SOUNDS)
+    encoders = [first] * len(SOUNDS) if shared else [first, *others]
+    head = plain_head(len(SOUNDS) * WIDTH, 2)
     optimiser = torch.optim.Adam(nn.ModuleList([*encoders, head]).to(device).parameters(), 1e-4)
     seconds = []
     for _ in range(epochs):
@@ -128,9 +123,7 @@ def train_with_phonia(table, epochs, shared, precision):
     }
     file = table.with_name(f"{'shared' if shared else 'separate'}.yaml")
     file.write_text(yaml.safe_dump(spec), encoding="utf-8")
-    history = phonia.run(file, data=table, out=file.with_suffix("")).history
-    timed = history[history["epoch"] > history["epoch"].min()]
-    return timed["items"].sum() / timed["seconds"].sum()
+    return items_a_second(phonia.run(file, data=table, out=file.with_suffix("")).history)
 
 
 def main():

@@ -8,13 +8,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from phonia import Predictions, Task
 from phonia_plugins.decisions.argmax import Argmax
 from phonia_plugins.decisions.calibrated import Calibrated
 from phonia_plugins.metrics.brier import Brier
-from phonia_plugins.metrics.overall import Uar
+from phonia_plugins.metrics.overall import Auc, Uar
 
 TASK = Task(("healthy", "ill"), "healthy")
 FOLDS = 5
@@ -54,9 +53,7 @@ def pooled(decision, folds):
         probabilities, chosen = decision.given(decision.fit(*held_out, TASK)).decide(scores)
         parts.append(Predictions(TASK, labels, chosen, probabilities))
     every = parts[0].joined(*parts[1:])
-    ill = every.labels == 1
-    auc = (rankdata(every.probabilities[:, 1])[ill].mean() - (ill.sum() + 1) / 2) / (~ill).sum()
-    return Uar().score(every), auc, Brier().score(every)
+    return Uar().score(every), Auc().score(every), Brier().score(every)
 
 
 def compare(draw, cohorts):

@@ -14,6 +14,7 @@ import os
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -21,9 +22,11 @@ import pandas as pd
 import soundfile
 import soxr
 import torch
+from side_by_side.processes import items_a_second
 from torch import nn
 
 import phonia
+from phonia.network.device import choose_device, uses_bf16
 from phonia_plugins.features.mel import LogMel
 
 FILE_RATE, FEATURE_RATE = 8_000, 16_000
@@ -56,12 +59,15 @@ def write_corpus(folder, lengths):
     return folder / "table.csv"
 
 
-def plain_network():
+def plain_fcn(channels, width):
     layers = []
-    for inputs, filters in [(1, 64), (64, 64), (64, 32)]:
+    for inputs, filters in pairwise((1, *channels)):
         layers += [nn.Conv2d(inputs, filters, 3), nn.ReLU(), nn.MaxPool2d(2), nn.BatchNorm2d(filters)]
-    head = [nn.Linear(32, 128), nn.ReLU(), nn.Dropout(0.5), nn.Linear(128, CLASSES)]
-    return nn.Sequential(*layers, nn.Conv2d(32, 32, 1), nn.AdaptiveMaxPool2d(1), nn.Flatten(), *head)
+    return nn.Sequential(*layers, nn.Conv2d(channels[-1], width, 1), nn.AdaptiveMaxPool2d(1), nn.Flatten())
+
+
+def plain_head(width, classes):
+    return nn.Sequential(nn.Linear(width, 128), nn.ReLU(), nn.Dropout(0.5), nn.Linear(128, classes))
 
 
 def plain_examples(table, device):
@@ -80,7 +86,7 @@ def train_plainly(table, epochs):
     torch.manual_seed(0)
     device = "cuda" if torch.cuda.is_available() else "cpu"
     examples = plain_examples(table, device)
-    network = plain_network().to(device)
+    network = nn.Sequential(plain_fcn((64, 64, 32), 32), plain_head(32, CLASSES)).to(device)
     optimiser = torch.optim.Adam(network.parameters(), 1e-4)
     seconds = []
     for _ in range(epochs):
@@ -107,9 +113,7 @@ def train_with_phonia(table, epochs, precision):
         "evaluation.folds": 2,
     }
     run = phonia.run("sprsound-fcn", data=table, out=table.parent / f"run-{precision}", overrides=overrides)
-    history = run.history
-    timed = history[history["epoch"] > history["epoch"].min()]
-    return timed["items"].sum() / timed["seconds"].sum()
+    return items_a_second(run.history)
 
 
 def in_fresh_process(function, *arguments):
@@ -119,9 +123,11 @@ def in_fresh_process(function, *arguments):
 
 def hardware():
     """Its name, and whether it computes in bf16."""
-    if torch.cuda.is_available():
-        return torch.cuda.get_device_name(), torch.cuda.is_bf16_supported(including_emulation=False)
-    return f"CPU, {torch.get_num_threads()} threads", torch.cpu._is_avx512_bf16_supported()
+    device = choose_device("auto")
+    name = (
+        torch.cuda.get_device_name() if device.type == "cuda" else f"CPU, {torch.get_num_threads()} threads"
+    )
+    return name, uses_bf16("auto", device)
 
 
 def main():

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from phonia_plugins.datasets.sprsound import SprSound
-from side_by_side.processes import Line, measured, median, phonia, spread
+from side_by_side.processes import Line, items_a_second, measured, median, phonia, spread
 
 HERE = Path(__file__).parent
 TRAINING_FILES, PREDICTIONS = 320, 3
@@ -78,9 +78,7 @@ class Lungs:
         settings = [f"training.epochs={OUR_EPOCHS}", f"training.precision={precision}"]
         arguments = ["run", HERE / "lungs.yaml", "--data", "some/table.csv", "--out", precision, *settings]
         run = phonia(f"training, precision {precision}", arguments, self.folder, "cache")
-        history = pd.read_csv(self.folder / precision / "history.csv")
-        timed = history[history["epoch"] > history["epoch"].min()]
-        return replace(run, rate=timed["items"].sum() / timed["seconds"].sum())
+        return replace(run, rate=items_a_second(pd.read_csv(self.folder / precision / "history.csv")))
 
     def training(self):
         """autrainer has only fp32, so phonia is also timed in that."""

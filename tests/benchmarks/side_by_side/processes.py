@@ -110,6 +110,12 @@ def phonia(title, arguments, folder, cache):
     return measured(f"phonia: {title}", command, folder, PHONIA_CACHE=str(folder / cache))
 
 
+def items_a_second(history):
+    """In a run's epochs after the first."""
+    timed = history[history["epoch"] > history["epoch"].min()]
+    return timed["items"].sum() / timed["seconds"].sum()
+
+
 def median(trials):
     ordered = sorted(trials, key=lambda trial: trial.seconds)
     return ordered[len(ordered) // 2]
