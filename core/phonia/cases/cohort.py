@@ -1,8 +1,7 @@
 """A corpus's cases, with the task that the spec asks of them."""
 
-import os
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
@@ -11,23 +10,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from phonia.cases.events import as_events, kinds_of_event
-from phonia.cases.labelling import as_numbers, for_numbers, judge, spelt_out, targets_of
+from phonia.cases.events import as_events
+from phonia.cases.labelling import HEALTHY_NAMES, as_numbers, for_numbers, judge, spelt_out, targets_of
 from phonia.cases.matching import renamed
 from phonia.cases.rare import with_rare_as_one
-from phonia.cases.selection import field_named, identity, unmet
+from phonia.cases.selection import identity, unmet
+from phonia.cases.settling import require_files, require_read, settled
 from phonia.cases.suiting import suited
-from phonia.components.cases import Case, Recording
-from phonia.components.inputs import Modality, RecordingModality
+from phonia.cases.vetting import vetted
+from phonia.components.cases import Case
 from phonia.components.tasks import Diagnoses, Labels, Numbers, Task, Written
 from phonia.errors import InputError, some, suggest
-from phonia.spec.branches import Branch
-from phonia.spec.messages import validated
 from phonia.spec.schema import Evaluation, Spec
 
 UNLABELLED = -1
-EVERY_RECORDING = "*"
-HEALTHY_NAMES = {"healthy", "normal", "control", "controls", "healthy control", "hc", "negative", "gesund"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +92,8 @@ def read_cases(spec: Spec) -> list[Case]:
     """All the cases of the spec's data."""
     if spec.data is None or spec.dataset is None:
         raise InputError("There is no data. Give a corpus or a table with --data, or as `data` in the spec.")
-    cases = spec.dataset.cases(spec.data)
+    if not (cases := vetted(spec.dataset.cases(spec.data), spec.dataset.name)):
+        raise InputError(f"{spec.data}: the dataset '{spec.dataset.name}' finds no case.")
     if repeated := [name for name, count in Counter(case.id for case in cases).items() if count > 1]:
         raise InputError(f"{spec.data}: several cases have the same name: {some(repeated)}.")
     return cases
@@ -128,8 +125,8 @@ def label_cases(spec: Spec, cases: list[Case]) -> Labelled:
     if not kept:
         raise InputError(f"{spec.data}: no case is left: {'; '.join(excluded)}.")
     target = targets[0] if len(targets) == 1 else tuple(targets) or None
-    settled = {"target": target, "classes": spelt_out(spec, targets, cases)}
-    return Labelled(spec.model_copy(update=settled), kept, labels, reasons, dict(excluded))
+    chosen = {"target": target, "classes": spelt_out(spec, targets, cases)}
+    return Labelled(spec.model_copy(update=chosen), kept, labels, reasons, dict(excluded))
 
 
 def load_cohort(spec: Spec) -> Cohort:
@@ -142,7 +139,7 @@ def load_cohort(spec: Spec) -> Cohort:
     task = task_of(
         found.spec, [w for case, w in zip(cases, written, strict=True) if case.split != "pretrain"]
     )
-    spec = _settled(suited(found.spec, task).model_copy(update={"healthy": task.healthy}), cases)
+    spec = settled(suited(found.spec, task).model_copy(update={"healthy": task.healthy}), cases)
     sources = {name.casefold() for stage in spec.training.stages for name in stage.recordings.values()}
     require_read([name for name in spec.recordings if name.casefold() not in sources], spec.modalities())
     require_files(spec, [case for case in cases if case.id in found.labels])
@@ -169,39 +166,6 @@ def task_of(spec: Spec, written: Sequence[Written]) -> Task:
         raise InputError(f"{spec.data}: '{', '.join(spec.targets())}' {error}.") from None
 
 
-def with_every_recording(spec: Spec, cases: Sequence[Case]) -> Spec:
-    """The spec, with a copy of each branch that reads `recording: "*"` for each recording that there is."""
-
-    def open_inputs(branch: Branch) -> list[RecordingModality]:
-        return [
-            m for m in branch.input if isinstance(m, RecordingModality) and m.recording == EVERY_RECORDING
-        ]
-
-    branches = {}
-    for name, branch in spec.branches.items():
-        sensors = {modality.sensor for modality in open_inputs(branch)}
-        held = sorted({r.name for case in cases for r in case.recordings if r.sensor in sensors})
-        for recording in held or [EVERY_RECORDING]:
-            inputs = [
-                m.model_copy(update={"recording": recording}) if m in open_inputs(branch) else m
-                for m in branch.input
-            ]
-            own = f"{name}-{recording}".replace(".", "_") if len(held) > 1 else name
-            branches[own] = branch.model_copy(update={"input": tuple(inputs)})
-    return spec.model_copy(update={"branches": branches})
-
-
-def settled_inputs(spec: Spec, cases: Sequence[Case]) -> dict[str, list[Modality]]:
-    """Each branch's inputs, with the options that the data decides."""
-    inputs = {}
-    for name, branch in spec.branches.items():
-        try:
-            inputs[name] = [modality.settle(cases) for modality in branch.input]
-        except InputError as error:
-            raise InputError(f"branches.{name}.input: {error}") from None
-    return inputs
-
-
 def _with_splits(spec: Spec, cases: list[Case]) -> list[Case]:
     test = spec.evaluation.test
     if test == "given":
@@ -222,47 +186,3 @@ def _healthy(named: str | None, classes: Sequence[str]) -> str | None:
     if named and not found:
         raise InputError(f"healthy: there is no class '{named}'. {suggest(named, classes)}")
     return found[0] if len(found) == 1 else None
-
-
-def _settled(spec: Spec, cases: Sequence[Case]) -> Spec:
-    spec = with_every_recording(spec, cases)
-    content = spec.model_dump(mode="json")
-    content["training"]["match"] = [
-        field_named(name, cases, "training.match") for name in spec.training.match
-    ]
-    if targets := set(content["training"]["match"]) & set(spec.targets()):
-        raise InputError(f"training.match: the classes cannot be alike in their own target, {some(targets)}.")
-    healthy = HEALTHY_NAMES | {identity(spec.healthy or "")}
-    kinds = [kind for kind in kinds_of_event(cases) if identity(kind) not in healthy]
-    content["head"] = spec.head.settle(kinds).model_dump(mode="json")
-    for stage, own in zip(spec.training.stages, content["training"]["stages"], strict=True):
-        own["head"] = stage.head and stage.head.settle(kinds).model_dump(mode="json")
-    for name, inputs in settled_inputs(spec, cases).items():
-        content["branches"][name]["input"] = inputs
-    return validated(content, "spec")
-
-
-def require_read(names: Iterable[str], modalities: Sequence[Modality]) -> None:
-    """Refuse a key of `recordings` that would change nothing."""
-    read = {m.recording or "audio" for m in modalities if isinstance(m, RecordingModality)}
-    for name in names:
-        if name.casefold() not in map(str.casefold, read):
-            raise InputError(f"recordings.{name}: no branch reads it. {suggest(name, sorted(read))}")
-
-
-def require_files(spec: Spec, cases: Sequence[Case]) -> None:
-    """Refuse cases that name a file which the spec reads and which is not there."""
-    modalities = spec.modalities()
-    missing = {
-        path: case.origin or case.id
-        for case in cases
-        for source in (modality.select(case) for modality in modalities)
-        if isinstance(source, Recording)
-        for path in (source.path, *source.companions)
-        if not os.path.exists(path)  # noqa: PTH110 - Path's raises for a name that no file can have
-    }
-    if missing:
-        listed = [f"{origin}: {path}" for path, origin in list(missing.items())[:10]]
-        more = [f"and {len(missing) - len(listed):,} more"] if len(missing) > len(listed) else []
-        count = "A file is" if len(missing) == 1 else f"{len(missing):,} files are"
-        raise InputError("\n  ".join([f"{count} not there:", *listed, *more]))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from phonia.cases.names import short_names
 from phonia.cases.sensors import SOUND, Sensors
+from phonia.cases.vetting import vetted
 from phonia.components.cases import Case, Recording
 from phonia.components.inputs import Dataset
 from phonia.errors import InputError
@@ -63,9 +64,9 @@ def _dataset(path: Path, reader: Dataset | None) -> Dataset | None:
 
 def _described(path: Path, dataset: Dataset, suffixes: Collection[str]) -> list[Case | Path]:
     """A dataset's cases and, in a user's own folder, the recordings that its table does not name."""
-    cases = dataset.cases_to_predict(path)
+    cases = vetted(dataset.cases_to_predict(path), dataset.name)
     if not (dataset.general and path.is_dir()):
-        return list(cases)
+        return [*cases]
     named = {os.path.normpath(recording.path) for case in cases for recording in case.recordings}
     return [*cases, *(file for file in _recordings_under(path, suffixes) if str(file) not in named)]
 

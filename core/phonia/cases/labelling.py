@@ -12,6 +12,8 @@ from phonia.errors import InputError, some
 from phonia.spec.schema import EVERY_OTHER, Spec
 from phonia.tables.rows import fold
 
+HEALTHY_NAMES = {"healthy", "normal", "control", "controls", "healthy control", "hc", "negative", "gesund"}
+
 
 @dataclass(frozen=True, slots=True)
 class Verdict:

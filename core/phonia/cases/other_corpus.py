@@ -2,16 +2,11 @@
 
 from dataclasses import replace
 
-from phonia.cases.cohort import (
-    HEALTHY_NAMES,
-    Cohort,
-    label_cases,
-    read_cases,
-    require_files,
-    require_read,
-)
+from phonia.cases.cohort import Cohort, label_cases, read_cases
+from phonia.cases.labelling import HEALTHY_NAMES
 from phonia.cases.matching import matched_to, renamed
 from phonia.cases.selection import field_named, identity, text_of, values_of
+from phonia.cases.settling import require_files, require_read
 from phonia.cases.suiting import suited
 from phonia.components.cases import Case
 from phonia.components.tasks import Numbers, Task

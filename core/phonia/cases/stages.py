@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from phonia.cases.cohort import Cohort, label_cases, read_cases, require_files, require_read, task_of
+from phonia.cases.cohort import Cohort, label_cases, read_cases, task_of
 from phonia.cases.matching import matched_to, renamed
 from phonia.cases.selection import unmet
+from phonia.cases.settling import require_files, require_read
 from phonia.errors import InputError
 from phonia.spec.loading import dataset_for
 from phonia.spec.schema import Spec

@@ -120,8 +120,9 @@ def offered_by(plugin: object) -> tuple[list[type[Component]], list[Command]]:
 def _checked(component: type[Component]) -> type[Component]:
     if not (isinstance(component, type) and issubclass(component, Component) and hasattr(component, "kind")):
         raise TypeError(f"{component!r} is not a subclass of one of phonia's interfaces")
-    if not hasattr(component, "name"):
-        raise TypeError(f"{component.__name__} has no `name`")
+    needed = component.__class_vars__ & {"name", "sensor", "suffixes"}
+    if unset := sorted(name for name in needed if not hasattr(component, name)):
+        raise TypeError(f"{component.__name__} has no `{'` or `'.join(unset)}`")
     if missing := sorted(component.__abstractmethods__):
         raise TypeError(f"{component.__name__} does not implement {', '.join(missing)}")
     return component
@@ -156,7 +157,8 @@ class _ByName:
             return component.model_validate(options)
 
         dump = core_schema.plain_serializer_function_ser_schema(lambda c: c.model_dump(mode="json"))
-        return core_schema.no_info_plain_validator_function(resolve, serialization=dump)
+        about = {"kind": interface.kind}  # by which a JSON Schema lists the components that fit
+        return core_schema.no_info_plain_validator_function(resolve, serialization=dump, metadata=about)
 
 
 Use = Annotated[C, _ByName()]

@@ -2,7 +2,16 @@
 
 import numpy as np
 
+from phonia.components.base import Component
 from phonia.components.signals import FeatureShape, Signal
+from phonia.errors import InputError
+
+
+def as_declared(made: Signal, step: Component, shape: FeatureShape | None = None) -> Signal:
+    """A step's result, unless it is a misfit, which would otherwise fail far from its cause."""
+    if fault := misfit(made, shape):
+        raise InputError(f"The {step.kind} '{step.name}' is at fault: {fault}.")
+    return made
 
 
 def misfit(made: object, shape: FeatureShape | None = None) -> str | None:

@@ -13,6 +13,7 @@ from phonia.errors import Unusable
 from phonia.execution.executor import Executor
 from phonia.execution.local import Local
 from phonia.features.cache import Cache, NoCache
+from phonia.features.declared import as_declared
 from phonia.features.degrading import Degradation
 from phonia.features.isolation import extract_apart
 from phonia.features.keys import FileKeys, digest, step_key
@@ -203,6 +204,7 @@ class _Extraction:
             return self.computed[key]
         if isinstance(node.step, Modality):
             made = node.step.prepare(self.reader.load(node.step, self.sources[node]))
+            as_declared(made, node.step, node.shape)
             if how := self.task.degraded.get(node):
                 made = how.apply(made, self.trace(node).samples)
         else:
@@ -220,8 +222,9 @@ def compute(node: Node, sources: Sequence[Signal], device: str = "cpu") -> Signa
     else:
         limit = step.time_limit(*sources)
         made = step.extract(*sources) if limit is None else extract_apart(step, sources, limit)
-    if not made.values.size:
+    if isinstance(made, Signal) and not np.size(made.values):
         raise Unusable(f"too short for {step.name}")
+    as_declared(made, step, node.shape)
     # In a vector, NaN is a missing value.
     if node.shape.form != "vector" and not np.isfinite(made.values).all():
         raise Unusable(f"{step.name} gave values that are not finite")

@@ -13,6 +13,7 @@ from phonia.components.inputs import Modality, RecordingModality, Source
 from phonia.components.signals import Signal
 from phonia.features.cache import Cache, Entry
 from phonia.features.conditions import conditions
+from phonia.features.declared import as_declared
 from phonia.features.fingerprints import fingerprint
 from phonia.features.keys import FileKeys, code_key, digest
 from phonia.memory import keep_freed_memory
@@ -56,7 +57,7 @@ class Reader:
         key = self.key(modality, source)
         if key not in self._loaded:
             keep_freed_memory()
-            signal = modality.load(source)
+            signal = as_declared(modality.load(source), modality)
             for path in self._paths(modality, source) if isinstance(source, Recording) else ():
                 self._files.require_unchanged(path)
             self._loaded[key] = signal

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from pydantic import Field
 
-from phonia.cases.cohort import label_cases, read_cases, settled_inputs, with_every_recording
+from phonia.cases.cohort import label_cases, read_cases
+from phonia.cases.settling import settled_inputs, with_every_recording
 from phonia.components.cases import Case
 from phonia.components.checks import Problem, Survey
 from phonia.components.evidence import Grid

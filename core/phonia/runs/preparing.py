@@ -1,5 +1,6 @@
 """All that comes before training: features, groups and the jobs."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, compress, pairwise
@@ -10,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from phonia.cases.cohort import Cohort
+from phonia.cases.sensors import SOUND
 from phonia.cases.stages import stage_cohorts
 from phonia.errors import InputError, some
 from phonia.features.copies import find_copies
@@ -66,17 +68,17 @@ class Material:
 
     def conditions(self) -> pd.DataFrame:
         """As in `Run.conditions`."""
+        timed = (t.recording.sensor for e in self.examples for t in e.traces if "duration_s" in t.facts)
+        main = min(dict.fromkeys(timed), key=lambda sensor: sensor != SOUND, default=None)
         rows = []
         for example in self.examples:
-            facts = [
-                t.facts for t in example.traces if t.recording.sensor == example.traces[0].recording.sensor
-            ]
-            means = {
-                name: fmean(f[name] for f in facts if name in f) for name in {n: 0 for f in facts for n in f}
-            }
-            rows.append(
-                means | {f"has_{name}": float(name in example.signals) for name in self.cohort.spec.branches}
-            )
+            facts = defaultdict(list)
+            for trace in example.traces:
+                sensor = trace.recording.sensor
+                for name, value in trace.facts.items():
+                    facts[name if sensor == main else f"{sensor}_{name}"].append(value)
+            present = {f"has_{name}": float(name in example.signals) for name in self.cohort.spec.branches}
+            rows.append({name: fmean(values) for name, values in facts.items()} | present)
         return pd.DataFrame(rows)
 
     def remarks(self) -> dict[str, Any]:

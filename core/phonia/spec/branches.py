@@ -185,6 +185,8 @@ class _Graph:
         if name in self.states:
             step = step.given(self.states[name])
         shape = step.output_shape(*(source.shape for source in sources))
+        if not isinstance(shape, FeatureShape):
+            raise ValueError(f"its `output_shape` gives {shape!r}, not a FeatureShape")
         phase = max([_PHASES.get(step.nature, Phase.PER_BATCH), *map(self._earliest_after, sources)])
         if phase == Phase.PER_BATCH and (step.nature == "fitted" or not isinstance(step, TorchFeature)):
             raise ValueError("cannot run on batches, so it cannot follow an augmenter or a trainable step")

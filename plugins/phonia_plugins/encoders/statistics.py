@@ -25,5 +25,4 @@ class StatisticsEncoder(Encoder):
     def build(self, shape: FeatureShape) -> nn.Module:
         from phonia_plugins.encoders.statistics_module import StatisticsModule
 
-        assert shape.rate is not None
-        return StatisticsModule(1 / shape.rate)
+        return StatisticsModule(None if shape.rate is None else 1 / shape.rate)

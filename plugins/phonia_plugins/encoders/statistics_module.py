@@ -11,7 +11,7 @@ _LEAST_VARIANCE = 1e-12  # the root has no finite gradient at 0
 class StatisticsModule(nn.Module):
     """From frames to their means and deviations, with the frames behind them."""
 
-    def __init__(self, hop: float) -> None:
+    def __init__(self, hop: float | None) -> None:
         super().__init__()
         self.hop = hop
 

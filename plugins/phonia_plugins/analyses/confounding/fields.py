@@ -41,6 +41,11 @@ def recording_conditions(run: Run) -> pd.DataFrame:
     import pandas as pd
 
     found = {word: column(run, name) for name, word in _FACTS.items()}
+    for name, word in _FACTS.items():
+        for other in run.conditions.filter(regex=f"._{name}$"):
+            own = run.conditions[other]
+            if (own.notna() & (own != run.conditions.get(name))).any():  # sensors may share a duration
+                found[f"{str(other).removesuffix(name)[:-1]} {word}"] = own
     found |= {
         f"presence of {name.removeprefix(_PRESENT)}": run.conditions[name]
         for name in run.conditions.columns
