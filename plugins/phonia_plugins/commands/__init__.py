@@ -8,6 +8,7 @@ from phonia_plugins.commands.compare import compare
 from phonia_plugins.commands.demo import demo
 from phonia_plugins.commands.evaluate import evaluate
 from phonia_plugins.commands.export import export
+from phonia_plugins.commands.init import init, schema
 from phonia_plugins.commands.listing import list_
 from phonia_plugins.commands.measure import measure
 from phonia_plugins.commands.predict import predict
@@ -18,6 +19,7 @@ from phonia_plugins.commands.sweep import sweep
 COMMANDS: list[Callable[..., None]] = [
     demo,
     check,
+    init,
     run,
     predict,
     evaluate,
@@ -28,5 +30,6 @@ COMMANDS: list[Callable[..., None]] = [
     measure,
     validate,
     list_,
+    schema,
     cache,
 ]

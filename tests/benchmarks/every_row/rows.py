@@ -40,6 +40,8 @@ _GRID = "training.learning_rate=[0.002,0.01]"
 COMMANDS = {
     "demo": Row(("demo", "--out", "OUT")),
     "check": Row(("check", "DATA"), "phonia.check('DATA')", data.clinic),
+    "init": Row(("init", "DATA", "--out", "OUT.yaml"), "phonia.init('DATA', out='OUT.yaml')", data.clinic),
+    "schema": Row(("schema",), "phonia.spec_schema()"),
     "predict": Row(
         ("predict", "DATA/a/model", "DATA/new/cohort.csv"),
         "phonia.load('DATA/a/model').predict('DATA/new/cohort.csv')",
