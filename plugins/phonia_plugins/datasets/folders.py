@@ -12,7 +12,7 @@ from phonia import Case, Dataset, InputError, Recording, Row, Table, short_names
 from phonia_plugins.datasets.joining import Placing, stray_cases
 from phonia_plugins.datasets.patterns import MISFIT, Pattern, checked, example_for, recordings_under
 from phonia_plugins.datasets.row_cases import cases_of
-from phonia_plugins.datasets.sensors import Sensors
+from phonia_plugins.datasets.sensors import SOUND, Sensors
 from phonia_plugins.datasets.table import UserTable, table_files
 
 # Training sets aside its own cases for early stopping, so a validation folder joins the training one.
@@ -79,6 +79,8 @@ class Folders(Dataset):
 
     def cases_to_predict(self, path: Path) -> list[Case]:
         takes = Sensors().together(_require_recordings(path.absolute(), hidden=True))
+        # Another sensor's lone files are added by `gather_cases`, for a model that reads them.
+        takes = [take for take in takes if SOUND in take] or takes
         recorded = [tuple(Recording(file, sensor=sensor) for sensor, file in take.items()) for take in takes]
         names = short_names({each[0].path for each in recorded})
         return [Case(names[each[0].path], names[each[0].path], recordings=each) for each in recorded]

@@ -1,7 +1,7 @@
 import pytest
 
 from cohorts import write_rows
-from phonia import InputError
+from phonia import InputError, gather_cases
 from phonia_plugins.datasets.folders import Folders
 from phonia_plugins.datasets.table import UserTable
 from phonia_plugins.modalities.audio import Audio
@@ -83,6 +83,12 @@ def test_files_of_one_name_from_two_sensors_are_one_case(tmp_path):
         assert [case.id for case in cases] == ["p1", "p2", "p3", "p4"]
         assert held(cases[0]) == [("audio", "audio", "p1.wav"), ("audio", "neck", "p1.acc")]
     assert held(Folders().cases_to_predict(tmp_path)[0]) == held(cases[0])
+
+
+def test_a_lone_file_is_a_case_to_predict_only_for_a_model_of_its_sensor(tmp_path):
+    touch(tmp_path, "ill/p1.wav", "ill/p1.flw", "well/p2.wav", "well/p3.flw")
+    assert [case.id for case in gather_cases(tmp_path)] == ["p1", "p2"]
+    assert [case.id for case in gather_cases(tmp_path, sensors=["flow"])] == ["p1", "p2", "p3"]
 
 
 def test_folders_of_another_sensor_alone(tmp_path):
