@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from phonia import Diagnoses, Numbers
@@ -36,7 +37,7 @@ def for_page(model: Model, form: Form, name: str) -> Json:
             {"name": each.name, "suffixes": each.modality.suffixes, "sound": each.modality.sensor == SOUND}
             for each in form.files
         ],
-        "fields": [{"name": f.name, "choices": f.choices, "number": f.is_number} for f in form.fields],
+        "fields": [asdict(each) for each in form.fields],
         "flags": bool(model.spec.cautions),
         "limits": {"mb": limits.MOST_MB, "seconds": limits.MOST_SECONDS},
     }
@@ -62,9 +63,12 @@ def operation(model: Model, form: Form, *, explained: bool) -> Json:
 
 
 def _field(field: FieldInput) -> Json:
+    schema: Json = dict(_NUMBER if field.is_number else _TEXT)
     if field.choices:
-        return {**_TEXT, "examples": field.choices, "description": "Another category counts as unknown."}
-    return dict(_NUMBER if field.is_number else _TEXT)
+        schema |= {"examples": field.choices, "description": "Another category counts as unknown."}
+    if field.only_flagged:
+        schema["description"] = "Only compared with the training data. It changes no probability."
+    return schema
 
 
 def _answer(model: Model) -> Json:

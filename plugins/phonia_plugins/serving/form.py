@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from phonia import InputError, RecordingModality, Row, Value, suggest
+from phonia_plugins.cautions.records import UnusualRecord
 from phonia_plugins.datasets import cells
 from phonia_plugins.datasets.sensors import SOUND
 from phonia_plugins.modalities.record_encoding import Coding, EncodeAnswers
@@ -36,6 +37,8 @@ class FieldInput:
     choices: tuple[str, ...] | None = None
     """The categories that the model learnt."""
     is_number: bool = False
+    only_flagged: bool = False
+    """The model does not read it, but knows its values in training."""
 
     def value(self, written: str) -> Value | None:
         """As a table's cell is read. Raises `InputError`."""
@@ -62,13 +65,16 @@ class Form:
                 recording = modality.recording or SOUND
                 name = _column(recording, modality.sensor)
                 files.setdefault(name.casefold(), FileInput(name, recording, modality))
-            elif names := getattr(modality, "fields", None):
+            elif names := modality.record_fields:
                 fields |= {name: _field(name, codings.get(name)) for name in names}
             else:
                 raise InputError(
                     f"The input '{modality.name}' cannot be served: it reads no recording, and does not list"
-                    " what it reads of the record in `fields`."
+                    " what it reads of the record in `record_fields`."
                 )
+        for name, usual in model.learnt.cautions.get(UnusualRecord.name, {}).items():
+            field = _field(name, usual["coding"]) if "coding" in usual else FieldInput(name, is_number=True)
+            fields.setdefault(name, replace(field, only_flagged=True))
         self.files, self.fields = list(files.values()), list(fields.values())
         inputs: list[FileInput | FieldInput] = [*self.files, *self.fields]
         self._names = {each.name: each for each in inputs}

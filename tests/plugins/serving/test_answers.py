@@ -109,6 +109,15 @@ def test_numbers_of_a_named_recording(serve, rows, tone, tmp_path):
     assert answer(client, {"vowel": tmp_path / "table.csv"})["numbers"] == {}
 
 
+def test_an_unusual_age_is_flagged_apart_from_the_reason_though_the_model_does_not_read_it(
+    serve, rows, tone, tmp_path
+):
+    client = serve(trained(tmp_path, [row | {"age": 30 + n // 2} for n, row in enumerate(rows)]))
+    usual, old = (answer(client, {"audio": tone}, {"age": age}) for age in ("40", "90"))
+    assert set(old["cautions"]) - set(usual["cautions"]) == {"age is 90 (in training 30 to 47)"}
+    assert (old["probabilities"], old["reason"]) == (usual["probabilities"], "")
+
+
 def test_several_diagnoses(serve, rows, tone, tmp_path):
     rows = [r | {"label": r["label"].replace("ill", "cyst;polyp")} for r in rows]
     dataset = {"use": "table", "label_separator": ";"}

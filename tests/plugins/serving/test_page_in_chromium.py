@@ -7,6 +7,7 @@ import pytest
 import soundfile
 from playwright.sync_api import expect
 
+import phonia
 from phonia_plugins.serving import explanations, limits
 from report.conftest import QUIET
 from voices import sustained
@@ -66,8 +67,9 @@ def test_an_upload_and_a_record_give_a_result_that_fits_a_phone_and_prints(visit
     assert float(re.search(r"([\d.]+)%", shown)[1]) == pytest.approx(
         100 * answer["probabilities"][ill], abs=0.1
     )
-    assert page.locator(".notice li").all_inner_texts() == answer["cautions"]
-    assert ("cannot flag" in page.inner_text("#result")) == (not model.spec.cautions)
+    assert page.locator(".notice li").all_inner_texts() == answer["cautions"] != []
+    assert "Without the recording of egg." in page.inner_text("#result")
+    assert "cannot flag" not in page.inner_text("#result")
     expect(page.get_by_text("HNR (dB)")).to_be_visible()
     page.wait_for_function("() => [...document.images].filter((image) => image.naturalWidth).length === 2")
     assert page.locator("b, i, u, img:not([src^='data:'])").count() == 0
@@ -121,12 +123,17 @@ def test_no_result_stands_beside_changed_inputs(visit, model, tone, monkeypatch)
     assert page.locator(result).count() == 0
 
 
-def test_a_failed_explanation_leaves_the_prediction(visit, tone):
-    page = visit()
+def test_a_failed_explanation_leaves_the_prediction_and_an_old_model_says_that_it_cannot_flag(
+    visit, serve, clinic, tone
+):
+    old = phonia.load(clinic / "run")
+    old.spec = old.spec.model_copy(update={"cautions": ()})
+    page = visit(serve(old))
     page.route("**/explain", lambda route: route.fulfill(status=502))
     choose(page, tone)
     page.click("#predict")
     expect(page.locator("#explanation")).to_contain_text("No pictures or measures")
+    expect(page.locator("#result")).to_contain_text("cannot flag")
     expect(page.locator(".probabilities")).to_be_visible()
 
 

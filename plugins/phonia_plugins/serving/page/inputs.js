@@ -82,11 +82,11 @@ export function fileControl({ name, suffixes, sound }, seconds, changed) {
   return { name, node, clear, value: () => file, busy: () => Boolean(recording) };
 }
 
-export function fieldControl({ name, choices, number }, changed) {
+export function fieldControl({ name, choices, is_number }, changed) {
   const option = (value, text = value) => element("option", { value }, text);
   const control = choices
     ? element("select", {}, option("", "Unknown"), ...choices.map((choice) => option(choice)))
-    : element("input", { placeholder: "Unknown", ...(number && { type: "number", step: "any" }) });
+    : element("input", { placeholder: "Unknown", ...(is_number && { type: "number", step: "any" }) });
   control.oninput = changed;
   const node = element("label", {}, element("span", {}, name === "age" ? "age (years)" : name), control);
   return { name, node, clear: () => (control.value = ""), value: () => control.value };

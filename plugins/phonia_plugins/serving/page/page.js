@@ -34,7 +34,7 @@ async function predict() {
   if (!given.length) return;
   const body = new FormData();
   given.forEach((control) => body.append(control.name, control.value()));
-  const listed = controls.map(({ name, value }) => [name, value()?.name ?? (value() || "not given")]);
+  const sent = new Map(controls.map(({ name, value }) => [name, value() ?? ""]));
   const show = (id, parts, status = "") => {
     if (signal.aborted) return;
     byId(id).replaceChildren(...parts);
@@ -48,7 +48,7 @@ async function predict() {
     }
     answer = await ask("predict", { method: "POST", body, signal });
     const coming = answer.predicted === null ? "" : "Pictures and measures are on their way…";
-    show("result", resultOf(answer, model, listed), coming);
+    show("result", resultOf(answer, model, sent), coming);
   } catch (error) {
     show("result", [refusal(error.message)]);
   }
@@ -88,6 +88,10 @@ async function open() {
     (files.length ? `Up to ${model.limits.seconds} s a recording, and ${model.limits.mb} MB in all.` : "");
   byId("files").replaceChildren(...files.map((control) => control.node));
   byId("fields").replaceChildren(...fields.map((control) => control.node));
+  const unread = model.fields.filter((each) => each.only_flagged).map((each) => each.name);
+  byId("unread").textContent = unread.length
+    ? `The prediction does not use ${unread.join(" or ")}, but a value unlike the training data is flagged.`
+    : "";
   byId("record").hidden = !fields.length;
   byId("unlock").hidden = true;
   byId("inputs").hidden = byId("output").hidden = false;

@@ -8,11 +8,14 @@ const figures = (value) => String(Number(value.toPrecision(3)));
 // A model is never certain.
 const percent = (p) => (p > 0.999 ? "> 99.9%" : p < 0.001 ? "< 0.1%" : `${(100 * p).toFixed(1)}%`);
 
+// `given` maps each input's name to its file or text, or to "".
 export function resultOf(answer, model, given) {
   const told = answer.predicted !== null;
-  const parts = told ? prediction(answer, model) : [refusal(answer.reason)];
+  const absent = model.files.map(({ name }) => name).filter((name) => !given.get(name));
+  const parts = told ? prediction(answer, model, absent) : [refusal(answer.reason)];
+  const listed = [...given].map(([name, value]) => [name, value.name ?? (value || "not given")]);
   const time = new Date().toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
-  const inputs = section("Inputs", pairs("listed", [...given, ["Answered", time]]));
+  const inputs = section("Inputs", pairs("listed", [...listed, ["Answered", time]]));
   inputs.className = "on-paper";
   return [...parts, inputs].filter(Boolean);
 }
@@ -22,13 +25,14 @@ export function refusal(reason) {
   return element("div", { className: "notice stop" }, verdict, paragraph("", reason));
 }
 
-function prediction(answer, model) {
+function prediction(answer, model, absent) {
   const numbers = answer.numbers && model.classes.map((name) => `${name} ${figures(answer.numbers[name])}`);
   const cautions = answer.cautions.map((caution) => element("li", {}, caution));
   const notice = (title, content) => element("div", { className: "notice" }, element("strong", {}, title), content);
   return [
     paragraph("quiet caption", "The model predicts"),
     paragraph("verdict", numbers?.join("; ") ?? answer.predicted),
+    absent.length && paragraph("", `Without the recording of ${absent.join(", ")}.`),
     cautions.length && notice("Unlike the training data, so trust it less", element("ul", {}, ...cautions)),
     answer.reason && notice("Not used", paragraph("", answer.reason)),
     ...(Object.keys(answer.probabilities).length ? probabilities(answer) : []),
