@@ -139,8 +139,10 @@ def test_explaining_changes_nothing(both, bursts, tmp_path):
 def test_a_forest_gets_no_map_and_a_failure_stops_no_run(bursts, tmp_path, monkeypatch):
     monkeypatch.setattr(phonia.Inspection, "probabilities", lambda *_, **__: 1 / 0)
     branches = {"voice": voice({"use": "statistics"}), "record": RECORD | {"encoder": {"use": "plain"}}}
-    page = trained(bursts, tmp_path, branches, head=FOREST).report.read_text(encoding="utf-8")
-    assert "raised ZeroDivisionError" in page
+    with pytest.warns(UserWarning, match="'importance' failed: ZeroDivisionError"):
+        run = trained(bursts, tmp_path, branches, head=FOREST)
+    page = run.report.read_text(encoding="utf-8")
+    assert "What the model relies on" not in page
     assert "Where the model looks" not in page
 
 

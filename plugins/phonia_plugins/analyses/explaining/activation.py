@@ -9,9 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 import phonia
-from phonia import Findings, Probe, Run, Section
+from phonia import Analysis, Findings, Probe, Run, Section
 from phonia_plugins.analyses.explaining.budget import SECOND, Costs, affordable
-from phonia_plugins.analyses.explaining.guarded import Explanation
 from phonia_plugins.analyses.explaining.maps import HOW_TO_READ, Map, maps_of, picture
 from phonia_plugins.analyses.explaining.mistakes import confidence
 
@@ -28,13 +27,12 @@ class _Case(NamedTuple):
     sure: float
 
 
-class ActivationMaps(Explanation):
+class ActivationMaps(Analysis):
     """Where the evidence lies in the surest hits of each class and the surest errors."""
 
     name = "activation-maps"
-    title = "Where the model looks"
 
-    def ask(self, fold: Probe) -> Findings:
+    def probe(self, fold: Probe) -> Findings:
         framed = {name for name, shape in fold.model.network.shapes.items() if shape.form == "frames"}
         told, costs = fold.predictions, Costs(fold.model)
         assert told.cases is not None
@@ -58,14 +56,15 @@ class ActivationMaps(Explanation):
             "sizes": np.array([(each.seconds, each.rows) for _, each in found]),
         } | {f"cells {number}": each.cells for number, (_, each) in enumerate(found)}
 
-    def tell(self, run: Run, folds: Sequence[Findings]) -> Section | None:
+    def section(self, run: Run) -> Section | None:
         maps: dict[_Case, dict[str, Map]] = {}
-        for fold in folds:
+        for fold in run.probes.get(self.name, {}).values():
             for number, (place, label, predicted, sure) in enumerate(fold["cases"].tolist()):
                 branch, (seconds, rows) = str(fold["branches"][number]), fold["sizes"][number]
                 case = _Case(int(place), int(label), int(predicted), sure)
                 maps.setdefault(case, {})[branch] = Map(branch, seconds, int(rows), fold[f"cells {number}"])
-        chosen = _chosen(list(maps))
+        if not (chosen := _chosen(list(maps))):
+            return None
         chosen = chosen[: affordable((len(maps[case]) for case in chosen), MOST_PANELS, 1)]
         names, titled = run.task.classes, []
         for case in sorted(chosen, key=lambda case: (case.label != case.predicted, case.label)):
@@ -76,7 +75,7 @@ class ActivationMaps(Explanation):
             f"Confident hits and errors among the test cases, each by the model of its fold. {HOW_TO_READ}"
             " Evidence in silence, or always at the very start or end, suggests a shortcut."
         )
-        return Section(self.title, [picture(titled[:MOST_PANELS], caption)])
+        return Section("Where the model looks", [picture(titled[:MOST_PANELS], caption)])
 
 
 def _chosen(cases: Sequence[_Case]) -> list[_Case]:

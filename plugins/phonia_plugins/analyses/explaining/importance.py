@@ -9,9 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 import phonia
-from phonia import Example, Findings, Grid, Probe, Run, Section
+from phonia import Analysis, Example, Findings, Grid, Probe, Run, Section
 from phonia_plugins.analyses.explaining.budget import SECOND, Costs, affordable
-from phonia_plugins.analyses.explaining.guarded import Explanation
 from phonia_plugins.analyses.explaining.inputs import inputs_of, weights_of
 
 if TYPE_CHECKING:
@@ -32,13 +31,12 @@ _INPUTS = (
 )
 
 
-class Importance(Explanation):
+class Importance(Analysis):
     """Each branch's contribution, and each field's or measure's weight and permutation importance."""
 
     name = "importance"
-    title = "What the model relies on"
 
-    def ask(self, fold: Probe) -> Findings:
+    def probe(self, fold: Probe) -> Findings:
         shapes = fold.model.network.shapes
         if len(shapes) == 1 and all(shape.form != "vector" for shape in shapes.values()):
             return {}
@@ -71,9 +69,9 @@ class Importance(Explanation):
         columns = zip(("branches", "inputs", "weights", "drops"), zip(*found, strict=True), strict=True)
         return {name: np.array(values) for name, values in columns} | {"labels": labels} if found else {}
 
-    def tell(self, run: Run, folds: Sequence[Findings]) -> Section | None:
+    def section(self, run: Run) -> Section | None:
         gathered: dict[tuple[str, str], list[tuple[float, NDArray[Any], NDArray[Any]]]] = {}
-        for fold in folds:
+        for fold in run.probes.get(self.name, {}).values():
             for number, drops in enumerate(fold["drops"]):
                 if (known := np.isfinite(drops)).any():
                     key = str(fold["branches"][number]), str(fold["inputs"][number])
@@ -105,7 +103,11 @@ class Importance(Explanation):
                 for row in inputs[:MOST_LISTED]
             ]
             blocks += [_INPUTS + rest * (len(inputs) > MOST_LISTED), Grid(header, listed)]
-        return Section(self.title, blocks, {"branches": branches, "inputs": inputs}) if blocks else None
+        return (
+            Section("What the model relies on", blocks, {"branches": branches, "inputs": inputs})
+            if blocks
+            else None
+        )
 
 
 def _sample(fold: Probe, rng: np.random.Generator) -> NDArray[np.int64]:

@@ -11,7 +11,6 @@ import numpy as np
 
 import phonia
 from phonia import Example, Grid, InputError, Picture, Section, Signal, Task, write_page, writing
-from phonia_plugins.analyses.explaining.guarded import excuse
 from phonia_plugins.analyses.explaining.inputs import inputs_of
 from phonia_plugins.analyses.explaining.maps import HOW_TO_READ, Map, maps_of, picture
 
@@ -99,8 +98,11 @@ def _blocks(model: Model, row: dict[Any, Any], example: Example) -> list[Block]:
         return [*blocks, ONLY_CLASSES]
     try:
         maps, effects = grounds_of(model, example, predicted)
-    except Exception as error:
-        return [*blocks, excuse(error)]
+    except Exception as error:  # its own text could hold a path
+        return [
+            *blocks,
+            f"This model could not be explained: one of its parts raised {type(error).__name__}.",
+        ]
     if maps:
         blocks.append(picture([(f"Evidence for {predicted}", each) for each in maps], HOW_TO_READ))
     if effects:
