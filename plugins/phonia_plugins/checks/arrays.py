@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 from phonia import DataCheck, Finding, Problem, Reading, Survey
-from phonia_plugins.modalities.array import are_sequences
+from phonia_plugins.modalities.array import Array, are_sequences
 
 
 class Widths(DataCheck):
@@ -14,8 +14,8 @@ class Widths(DataCheck):
     def problems(self, survey: Survey) -> list[Problem]:
         by_name: dict[str, dict[Reading, tuple[int, int]]] = defaultdict(dict)
         for reading in survey.readings:
-            if "array_width" in reading.facts:
-                shape = int(reading.facts["array_steps"]), int(reading.facts["array_width"])
+            if reading.recording.sensor == Array.sensor and "width" in reading.facts:
+                shape = int(reading.facts["steps"]), int(reading.facts["width"])
                 by_name[reading.recording.name][reading] = shape
         found = []
         for shapes in by_name.values():

@@ -94,7 +94,7 @@ class Array(RecordingModality):
     @classmethod
     def facts(cls, signal: Signal) -> dict[str, float]:
         width, steps = signal.values.shape
-        return {"array_width": width, "array_steps": steps}
+        return {"width": width, "steps": steps}
 
     def prepare(self, signal: Signal) -> Signal:
         prepared = self._frames(signal) if self.sequence else _vector(signal)
