@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
-from phonia.components.base import Component, Nature, State
+from phonia.components.base import Component, Nature, OneOrMore, State
 from phonia.components.signals import FeatureShape, Signal
 from phonia.components.tensors import Padded
 from phonia.errors import Unusable
@@ -57,12 +57,7 @@ class FeatureExtractor(Step):
     replaces_sources: ClassVar[bool] = False
     """True if the encoder should get this feature in place of the features it reads, not beside them."""
 
-    of: tuple[str, ...] = Field((), description="Earlier features or inputs to read; by default the input.")
-
-    @field_validator("of", mode="before")
-    @classmethod
-    def _accept_one_name(cls, given: Any) -> Any:
-        return (given,) if isinstance(given, str) else given
+    of: OneOrMore[str] = Field((), description="Earlier features or inputs to read; by default the input.")
 
     @abstractmethod
     def output_shape(self, *sources: FeatureShape) -> FeatureShape:

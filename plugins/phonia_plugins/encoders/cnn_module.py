@@ -48,22 +48,27 @@ class CnnModule(nn.Module):
             self.embed = nn.Sequential(nn.Flatten(), nn.Linear(inputs * rows * time, width), nn.ReLU())
 
     def forward(self, batch: Padded) -> Encoded:
-        windows = [_windows(item, self.frames) for item in batch.items()]
-        image = torch.stack([window for each in windows for window in each])[..., None].permute(0, 3, 1, 2)
+        alike = [batch.values] if batch.lengths is None else [item[None] for item in batch.items()]
+        windows = [_windows(items, self.frames) for items in alike]
+        image = torch.cat([each.flatten(0, 1) for each in windows])[..., None].permute(0, 3, 1, 2)
         for layer in self.children():
             image = layer(image)
         pooled = image.flatten(1)
+        if batch.lengths is None:
+            return Encoded(torch.unflatten(pooled, 0, windows[0].shape[:2]).mean(1))
         if len(pooled) > len(windows):
-            pooled = torch.stack([own.mean(0) for own in pooled.split_with_sizes(list(map(len, windows)))])
+            pooled = torch.stack(
+                [own.mean(0) for own in pooled.split_with_sizes([w.shape[1] for w in windows])]
+            )
         return Encoded(pooled)
 
 
-def _windows(item: Tensor, frames: int) -> list[Tensor]:
-    """The fewest that cover an item, evenly spread from its start to its end."""
-    excess = item.shape[-1] - frames
-    if excess < 0:
-        return [functional.pad(item, (0, -excess))]
-    if excess <= SLACK * frames:
-        return [item[:, :frames]]
-    steps = -(-excess // frames)
-    return [item.narrow(1, excess * number // steps, frames) for number in range(steps + 1)]
+def _windows(items: Tensor, frames: int) -> Tensor:
+    """(items, windows, rows, frames): the fewest that cover the items, evenly spread from start to end."""
+    excess, lacking = max(items.shape[-1] - frames, 0), max(frames - items.shape[-1], 0)
+    steps = (excess + frames - 1) // frames * min(excess // (int(SLACK * frames) + 1), 1)
+    if not torch.compiler.is_exporting() and not steps:
+        return (functional.pad(items, (0, lacking)) if lacking else items)[:, None, :, :frames]
+    starts = excess * torch.arange(steps + 1, device=items.device) // max(steps, 1)
+    places = starts[:, None] + torch.arange(frames, device=items.device)
+    return functional.pad(items, (0, lacking))[..., places].transpose(1, 2)

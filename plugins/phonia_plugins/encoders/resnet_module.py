@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from phonia import Encoded, FeatureShape, InputError, Padded
+from phonia_plugins.augmenters import levels
 from phonia_plugins.encoders.layouts import LENGTH_STEP
 from phonia_plugins.encoders.masked import MaskedBatchNorm, max_over_time, within
 from phonia_plugins.encoders.recurrent_module import Layer
@@ -114,9 +115,7 @@ class ResNetModule(nn.Module):
         return Encoded(pooled, Padded(frames, lengths), self.hop)
 
     def _centred(self, batch: Padded) -> Tensor:
-        values, mask = batch.values, batch.mask()
+        values, mask = (batch.values - levels.mean(batch)) / DB_SCALE, batch.mask()
         if mask is None:
-            return (values - values.mean((1, 2), keepdim=True)) / DB_SCALE
-        mask = mask[:, None]
-        means = values.where(mask, 0).mean(1, keepdim=True).sum(2, keepdim=True) / mask.sum(2, keepdim=True)
-        return functional.pad((values - means).where(mask, 0) / DB_SCALE, (0, -mask.shape[-1] % LENGTH_STEP))
+            return values
+        return functional.pad(values.where(mask[:, None], 0), (0, -mask.shape[-1] % LENGTH_STEP))

@@ -13,12 +13,13 @@ from typing import Any
 
 import numpy as np
 import onnx
-import onnxruntime
+import onnxruntime  # type: ignore[import-untyped]
 import torch
 
 from phonia import InputError, Model, WholeModel
 from phonia_plugins.exporting.probes import Probe, probes
 from phonia_plugins.exporting.tracing import broken_assumptions, to_onnx, trace
+from phonia_plugins.modalities.soundness import SILENT_DEVIATION
 
 TOLERANCE = 1e-3
 USE = "Research use only. Not a medical device."
@@ -34,6 +35,7 @@ def checked_graph(model: Model) -> tuple[bytes, dict[str, int], float]:
     rates = {f"waveform_{name}" if several else "waveform": rate for name, rate in whole.rates.items()}
     outputs = ["probabilities", "predicted"] if task.probability_columns else ["predicted"]
     about = {"use": USE, "task": task.form, "classes": json.dumps(task.classes), "rates": json.dumps(rates)}
+    about["silence"] = repr(SILENT_DEVIATION)  # resampling would give a constant's ends a ripple
     probe, largest = None, 0.0
     with _quietly():
         try:

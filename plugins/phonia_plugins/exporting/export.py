@@ -60,7 +60,7 @@ def _require_replaceable(path: Path) -> None:
 
 def _is_onnx(path: Path) -> bool:
     import onnx
-    from google.protobuf.message import DecodeError
+    from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 
     try:
         found = onnx.load_model_from_string(path.read_bytes())

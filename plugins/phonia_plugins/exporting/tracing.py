@@ -1,6 +1,6 @@
 """From a model to an ONNX graph."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import onnx
@@ -9,7 +9,7 @@ from torch import nn
 from torch.export import Dim, ExportedProgram
 from torch.fx.experimental import _config as shape_settings
 
-from phonia_plugins.exporting.translations import TRANSLATIONS
+from phonia_plugins.exporting import recurrence, translations
 
 OPSET = 18
 _TRACED_SECONDS = 3
@@ -20,7 +20,7 @@ _STRIPPED = ("doc_string", "metadata_props", "value_info")
 def trace(module: nn.Module, rates: Sequence[int]) -> ExportedProgram:
     """The module's operators, for waveforms of any lengths. The settings are `torch.onnx.export`'s own."""
     waveforms = tuple(torch.zeros(_TRACED_SECONDS * rate + 1 + 2 * n) for n, rate in enumerate(rates))
-    with shape_settings.patch(backed_size_oblivious=True):  # type: ignore[attr-defined]
+    with shape_settings.patch(backed_size_oblivious=True), recurrence.WholeRecurrence():  # type: ignore[attr-defined]
         return torch.export.export(
             module,
             waveforms,
@@ -36,7 +36,7 @@ def to_onnx(program: ExportedProgram, inputs: Sequence[str], outputs: Sequence[s
         input_names=inputs,
         output_names=outputs,
         opset_version=OPSET,
-        custom_translation_table=TRANSLATIONS,
+        custom_translation_table=translations.TRANSLATIONS | recurrence.TRANSLATIONS,
         verbose=False,
     )
     assert converted is not None
@@ -57,8 +57,15 @@ def broken_assumptions(program: ExportedProgram, lengths: Sequence[int]) -> froz
     for node in program.graph.find_nodes(op="call_function", target=torch.ops.aten._assert_scalar.default):
         claim = getattr(node.args[0], "meta", {}).get("val")
         if isinstance(claim, torch.SymBool) and claim.node.expr.free_symbols <= known.keys():
-            broken |= set() if claim.node.expr.xreplace(known) else {node.name}
+            broken |= set() if _holds(claim.node.expr, known) else {node.name}
     return frozenset(broken)
+
+
+def _holds(claim: Any, known: Mapping[Any, int]) -> bool:
+    try:
+        return bool(claim.xreplace(known))
+    except ZeroDivisionError:
+        return False
 
 
 def _strip(message: Any) -> None:

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
-from onnxscript import opset18 as op
+from onnxscript import opset18
 
 aten = torch.ops.aten
+op: Any = opset18  # its annotations leave out the plain numbers that it takes
 
 
 def _amax(values: Any, dim: Sequence[int] = (), keepdim: bool = False) -> Any:

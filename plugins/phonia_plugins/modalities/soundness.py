@@ -4,7 +4,7 @@ from typing import Any
 
 from phonia import array_namespace
 
-_SILENT_DEVIATION = 1.5 / 2**15  # dither of two 16-bit steps either way stays under it: -87 dBFS
+SILENT_DEVIATION = 1.5 / 2**15  # dither of two 16-bit steps either way stays under it: -87 dBFS
 _LARGEST_SAMPLE = 2.0**32  # some programs write integers into a float file unscaled
 
 
@@ -21,4 +21,4 @@ def is_silent(samples: Any, step: float = 0) -> Any:
     """`step` is the format's smallest, if it is coarser than 16 bits."""
     xp = array_namespace(samples)
     deviation = xp.std(xp.astype(samples, xp.float64))
-    return (xp.max(samples) - xp.min(samples) <= 2 * step) | (deviation <= _SILENT_DEVIATION)
+    return (xp.max(samples) - xp.min(samples) <= 2 * step) | (deviation <= SILENT_DEVIATION)

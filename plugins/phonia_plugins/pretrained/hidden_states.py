@@ -80,16 +80,17 @@ class HiddenStates(nn.Module):
         def turn(number: Tensor, done: Tensor, frames: Tensor) -> tuple[Tensor, Tensor, Tensor]:
             start, end = edges.index_select(0, torch.stack([number, number + 1])).unbind()
             length = (end - start).item()
-            torch._check(length >= SHORTEST)
-            torch._check(length <= WINDOW)
+            torch._check(length >= SHORTEST)  # type: ignore[no-untyped-call]
             states = self._states(samples.index_select(1, start + torch.arange(length)))
             places = done + torch.arange(states.shape[1])
             return number + 1, done + states.shape[1], frames.index_copy(1, places, states)
 
         room = samples.new_zeros(1, samples.shape[1] // self.hop + 1, self.width)
         first = (torch.tensor(0), torch.tensor(0), room)
-        _, done, frames = torch.while_loop(lambda number, *_: number < edges.shape[0] - 1, turn, first)
-        return frames.narrow(1, 0, done.item())
+        _, done, frames = torch.while_loop(  # type: ignore[no-untyped-call]
+            lambda number, *_: number < edges.shape[0] - 1, turn, first
+        )
+        return torch.narrow(frames, 1, 0, done.item())
 
     def _states(self, values: Tensor) -> Tensor:
         wanted = {}

@@ -1,10 +1,10 @@
 """The options that a pretrained feature and its encoder share."""
 
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, field_validator
 
-from phonia import Options
+from phonia import OneOrMore, Options
 
 _MODEL = "A name on the Hugging Face hub, or a folder with its config.json and model.safetensors."
 
@@ -15,18 +15,13 @@ class PretrainedOptions(Options):
     file_options: ClassVar[tuple[str, ...]] = ("model",)
 
     model: str = Field(min_length=1, description=_MODEL)
-    layer: tuple[Annotated[int, Field(ge=0)], ...] = Field(
+    layer: OneOrMore[Annotated[int, Field(ge=0)]] = Field(
         (1,), min_length=1, description="The layer to read, or several to stack. 0 is the first one's input."
     )
     trainable: bool = Field(False, description="Fine-tune it. Otherwise it is frozen, and cached.")
     precision: Literal["auto", "fp32"] = Field(
         "auto", description="With `auto`, what is cached is computed in bf16 on a CPU that has it."
     )
-
-    @field_validator("layer", mode="before")
-    @classmethod
-    def _accept_one_layer(cls, given: Any) -> Any:
-        return given if isinstance(given, list | tuple) else (given,)
 
     @field_validator("layer")
     @classmethod
