@@ -6,10 +6,11 @@ The names here and in `phonia.testing` are the public interface, for programs an
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from phonia.cases.gathering import gather_cases
+from phonia.cases.gathering import gather_cases, read_corpus
 from phonia.cases.names import short_names
+from phonia.cases.sensors import Sensors
 from phonia.components.arrays import array_namespace
-from phonia.components.base import Component, Nature, Options, State
+from phonia.components.base import Component, Nature, OneOrMore, Options, State
 from phonia.components.cases import Case, Event, Recording, Split, Value
 from phonia.components.cautions import Caution, Seen
 from phonia.components.checks import DataCheck, Finding, Problem, Reading, Survey
@@ -48,7 +49,8 @@ from phonia.runs.checking import Checked, check
 from phonia.runs.folder import locked
 from phonia.runs.running import deal_folds, run, validate
 from phonia.spec.branches import Pipeline
-from phonia.spec.loading import load_spec
+from phonia.spec.loading import SpecSource, load_spec
+from phonia.spec.merging import Overrides
 from phonia.spec.schema import Spec
 from phonia.tables.reading import Row, Table, read_table
 from phonia.tables.writing import csv_text, write_table
@@ -114,7 +116,9 @@ __all__ = [
     "Model",
     "Nature",
     "Numbers",
+    "OneOrMore",
     "Options",
+    "Overrides",
     "Padded",
     "Picture",
     "Pipeline",
@@ -133,9 +137,11 @@ __all__ = [
     "Section",
     "Seen",
     "Segmenter",
+    "Sensors",
     "Signal",
     "Source",
     "Spec",
+    "SpecSource",
     "Split",
     "State",
     "Survey",
@@ -169,6 +175,7 @@ __all__ = [
     "locked",
     "note_added",
     "note_used",
+    "read_corpus",
     "read_table",
     "recipes_in",
     "register",

@@ -11,16 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonia.cases.events import as_events
+from phonia.cases.gathering import read_corpus
 from phonia.cases.labelling import HEALTHY_NAMES, as_numbers, for_numbers, judge, spelt_out, targets_of
 from phonia.cases.matching import renamed
 from phonia.cases.rare import with_rare_as_one
 from phonia.cases.selection import identity, unmet
 from phonia.cases.settling import require_files, require_read, settled
 from phonia.cases.suiting import suited
-from phonia.cases.vetting import vetted
 from phonia.components.cases import Case
 from phonia.components.tasks import Diagnoses, Labels, Numbers, Task, Written
-from phonia.errors import InputError, some, suggest
+from phonia.errors import InputError, suggest
 from phonia.spec.schema import Evaluation, Spec
 
 UNLABELLED = -1
@@ -92,11 +92,7 @@ def read_cases(spec: Spec) -> list[Case]:
     """All the cases of the spec's data."""
     if spec.data is None or spec.dataset is None:
         raise InputError("There is no data. Give a corpus or a table with --data, or as `data` in the spec.")
-    if not (cases := vetted(spec.dataset.cases(spec.data), spec.dataset.name)):
-        raise InputError(f"{spec.data}: the dataset '{spec.dataset.name}' finds no case.")
-    if repeated := [name for name, count in Counter(case.id for case in cases).items() if count > 1]:
-        raise InputError(f"{spec.data}: several cases have the same name: {some(repeated)}.")
-    return cases
+    return read_corpus(spec.data, spec.dataset)
 
 
 def label_cases(spec: Spec, cases: list[Case]) -> Labelled:

@@ -11,10 +11,20 @@ from phonia.cases.sensors import SOUND, Sensors
 from phonia.cases.vetting import vetted
 from phonia.components.cases import Case, Recording
 from phonia.components.inputs import Dataset
-from phonia.errors import InputError
+from phonia.errors import InputError, some
 from phonia.spec.loading import dataset_for, datasets_for
 
 Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
+
+
+def read_corpus(path: Path, dataset: Dataset | None = None) -> list[Case]:
+    """A corpus's or table's cases as a run reads them, by default with the dataset that recognises it."""
+    dataset = dataset or dataset_for(path)()
+    if not (cases := vetted(dataset.cases(path), dataset.name)):
+        raise InputError(f"{path}: the dataset '{dataset.name}' finds no case.")
+    if repeated := [name for name, count in Counter(case.id for case in cases).items() if count > 1]:
+        raise InputError(f"{path}: several cases have the same name: {some(repeated)}.")
+    return cases
 
 
 def gather_cases(inputs: Paths, reader: Dataset | None = None, sensors: Collection[str] = ()) -> list[Case]:

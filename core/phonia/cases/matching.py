@@ -1,6 +1,7 @@
 """Fit new cases to the inputs that a model was trained on."""
 
 import logging
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
@@ -61,6 +62,9 @@ def matched_to(modalities: Sequence[Modality], cases: list[Case]) -> list[Case]:
             )
             for case in cases
         ]
+    else:
+        sensors = Counter(sensor for sensor, _ in wanted)
+        cases = [_named(case, {s: name for s, name in wanted if sensors[s] == 1}) for case in cases]
     if wanted and any(case.recordings for case in cases) and not selected(cases):
         raise InputError(
             f"The model reads the recordings {some(sorted(names), 20)}, and the input has none of them."
@@ -69,6 +73,16 @@ def matched_to(modalities: Sequence[Modality], cases: list[Case]) -> list[Case]:
     if lacking := [*_lacking_recordings(modalities, cases), *_lacking_fields(modalities, cases)]:
         _log.warning("Warning: the model reads inputs that no case has: %s.", some(lacking, 50))
     return cases
+
+
+def _named(case: Case, names: Mapping[str, str]) -> Case:
+    """A sensor's unnamed recording is the only one that the model reads of it, unless the case has that."""
+    held = {(r.sensor, r.name.casefold()) for r in case.recordings}
+    lacking = {sensor: name for sensor, name in names.items() if (sensor, name.casefold()) not in held}
+    named = (
+        replace(r, name=lacking.get(r.sensor, r.name)) if r.name == "audio" else r for r in case.recordings
+    )
+    return replace(case, recordings=tuple(named))
 
 
 def _lacking_recordings(modalities: Sequence[Modality], cases: Sequence[Case]) -> Iterator[str]:

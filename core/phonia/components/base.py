@@ -1,11 +1,13 @@
 """What every component shares: checked options, a name, and a declared way of learning."""
 
 import inspect
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self, get_args
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar, get_args
 
 from pydantic import (
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     PrivateAttr,
     SerializerFunctionWrapHandler,
@@ -19,6 +21,17 @@ from phonia.errors import suggest
 Nature = Literal["fixed", "fitted", "random", "trainable"]
 State = dict[str, Any]
 """What a fitted component learnt. It is saved as JSON."""
+
+
+def listed(given: Any) -> Any:
+    """A list as it is, and anything else as a list of one."""
+    is_one = isinstance(given, str | Mapping | BaseModel) or not isinstance(given, Iterable)
+    return (given,) if is_one else given
+
+
+Item = TypeVar("Item")
+OneOrMore = Annotated[tuple[Item, ...], BeforeValidator(listed)]
+"""The type of an option that takes a list, or a lone item: `fields: OneOrMore[str]`."""
 
 
 def key_error(key: str, message: str) -> PydanticCustomError:

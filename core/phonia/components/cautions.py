@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,8 +24,8 @@ class Seen:
     cases: Sequence[Case]
     examples: Sequence[Any]
     """A `phonia.Example` for each case, whose `traces` have its recordings' facts."""
-    embeddings: NDArray[np.float32]
-    """(cases, width): what the head reads, averaged over a case's items."""
+    embeddings: Mapping[str, NDArray[np.float32]]
+    """By branch, (cases, width): its encoder's vector, averaged over a case's items, or NaN if absent."""
 
 
 class Caution(Component):

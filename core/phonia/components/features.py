@@ -111,10 +111,16 @@ class Segmenter(Component):
     """Cuts a recording into items, whose predictions are pooled back to the case."""
 
     kind = "segmenter"
+    exportable: ClassVar[bool] = False
+    """True if it has `spans`."""
 
     @abstractmethod
     def cuts(self, seconds: float) -> list[tuple[float, float]]:
         """At least one start and end, the same at every call. Past its end, the recording repeats."""
+
+    def spans(self, seconds: Any) -> Any:
+        """The cuts as (segments, 2), from a float64 array or tensor of one number. See `array_namespace`."""
+        raise NotImplementedError
 
 
 class Augmenter(Component):

@@ -23,6 +23,8 @@ class Dataset(Component):
     kind = "dataset"
     general: ClassVar[bool] = False
     """True if it reads anyone's data. It is then chosen only where no corpus's own reader fits."""
+    usual_recipe: ClassVar[str | None] = None
+    """The recipe that a starter spec for this corpus extends."""
 
     @classmethod
     @abstractmethod

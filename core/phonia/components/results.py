@@ -89,8 +89,8 @@ class Run:
     records: pd.DataFrame
     """Each case's record fields, without the target."""
     conditions: pd.DataFrame
-    """For each case, the mean facts of its usable recordings, and `has_<branch>` as 0 or 1. Where there are
-    several sensors, the other ones' facts are named as `egg_level_dbfs` is."""
+    """For each case, the mean facts of its usable recordings, their sum `recorded_s`, and `has_<branch>`
+    as 0 or 1. A second sensor's facts are named as `egg_level_dbfs` is."""
     training: Mapping[str, NDArray[np.int64]]
     """By fold, the cases that its model learnt from. Empty for a saved model's evaluation."""
     predictions: pd.DataFrame

@@ -144,9 +144,8 @@ class _Extraction:
         reason = "; ".join(f"{name}: {why}" if len(chains) > 1 else why for name, why in self.faults.items())
         # A record alone must not stand in for recordings that were made and turned out unusable.
         if not signals or (self.lost_a_recording and not self.heard_a_recording):
-            absent = (
-                getattr(m, "recording", None) or m.name for n, m in inputs.items() if n not in self.sources
-            )
+            lacked = ((m, getattr(m, "recording", None)) for n, m in inputs.items() if n not in self.sources)
+            absent = (m.name if name in (None, "audio") else str(name) for m, name in lacked)
             return Example(reason=reason or f"no {' or '.join(dict.fromkeys(absent))}", faults=self.faults)
         return Example(signals, reason, tuple(dict.fromkeys(self.traces)), self.faults)
 

@@ -63,12 +63,15 @@ class Network(nn.Module):
                 )
 
     def forward(self, batch: Batch, generator: torch.Generator | None = None) -> Encoded:
-        """Only the items that have a branch go through it."""
+        return self.fuse(batch, self.encode(batch, generator))
+
+    def encode(self, batch: Batch, generator: torch.Generator | None = None) -> dict[str, Encoded]:
+        """By branch. Only the items that have a branch go through it."""
         encoded: dict[str, Encoded] = {}
         for names in self.sharing:
             if given := {name: batch.inputs[name] for name in names if name in batch.inputs}:
                 encoded |= self.by_name[names[0]].together(given, generator)
-        return self.fuse(batch, encoded)
+        return encoded
 
     def fuse(self, batch: Batch, branches: Mapping[str, Encoded]) -> Encoded:
         """Join what the encoders made of a batch. A branch that is not given is absent."""

@@ -1,7 +1,7 @@
 """Run a trained network, in fp32, so that an item's result does not depend on its batch."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import compress
 from typing import Any
 
@@ -31,11 +31,14 @@ class Inferred:
     extras: Extras
     events: Sequence[Sequence[Event]]
     """What the head found, in seconds from the start of the item's example."""
+    branches: Extras = field(default_factory=dict)
+    """Each encoder's vector, and NaN for an item without the branch. Empty unless the head was asked."""
 
     def only(self, kept: NDArray[np.bool_]) -> "Inferred":
         """Some of the items."""
-        extras = {name: values[kept] for name, values in self.extras.items()}
-        return Inferred(self.embeddings[kept], self.scores[kept], extras, list(compress(self.events, kept)))
+        extras, branches = ({n: v[kept] for n, v in each.items()} for each in (self.extras, self.branches))
+        events = list(compress(self.events, kept))
+        return Inferred(self.embeddings[kept], self.scores[kept], extras, events, branches)
 
 
 def infer(network: Network, items: Items, *, with_head: bool = True) -> Inferred:
@@ -46,9 +49,16 @@ def infer(network: Network, items: Items, *, with_head: bool = True) -> Inferred
     batches = in_order(items.sizes, suitable_size(items.sizes, device), device)
     embeddings, scores, extras = [], [], []
     events: list[list[Event]] = [[] for _ in range(len(items))]
+    widths = {name: each.pooled.shape[1] for name, each in network.examples.items() if with_head}
+    branches = {name: np.full((len(items), width), np.nan, np.float32) for name, width in widths.items()}
     with full_precision():
         for indices in batches:
-            encoded = network(items.batch(indices))
+            batch = items.batch(indices)
+            by_branch = network.encode(batch)
+            encoded = network.fuse(batch, by_branch)
+            for name in branches.keys() & by_branch.keys():
+                having = [index for index in indices if name in items.branches(index)]
+                branches[name][having] = by_branch[name].pooled.float().cpu().numpy()
             embeddings.append(encoded.pooled)
             scores.append(network.head(encoded) if with_head else encoded.pooled[:, :0])
             extras.append(recorded_extras(encoded))
@@ -60,6 +70,7 @@ def infer(network: Network, items: Items, *, with_head: bool = True) -> Inferred
         _in_place(scores, batches).astype(np.float64),
         gathered(extras, batches),
         events,
+        branches,
     )
 
 

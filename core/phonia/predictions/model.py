@@ -168,7 +168,8 @@ class Model:
 
     def seen(self, cases: Sequence[Case], examples: Sequence[Example], answers: Answers) -> Seen:
         """Those of the cases that got an answer."""
-        rows, embeddings = np.unique(answers.owners), pooled(answers.items.embeddings, answers.owners)
+        rows = np.unique(answers.owners)
+        embeddings = {name: pooled(each, answers.owners) for name, each in answers.items.branches.items()}
         return Seen(self.spec.modalities(), [cases[r] for r in rows], [examples[r] for r in rows], embeddings)
 
     def predict_examples(self, examples: Sequence[Example]) -> pd.DataFrame:

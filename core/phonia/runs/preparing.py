@@ -68,8 +68,8 @@ class Material:
 
     def conditions(self) -> pd.DataFrame:
         """As in `Run.conditions`."""
-        timed = (t.recording.sensor for e in self.examples for t in e.traces if "duration_s" in t.facts)
-        main = min(dict.fromkeys(timed), key=lambda sensor: sensor != SOUND, default=None)
+        sensors = (t.recording.sensor for e in self.examples for t in e.traces if "duration_s" in t.facts)
+        main = min(dict.fromkeys(sensors), key=lambda sensor: sensor != SOUND, default=None)
         rows = []
         for example in self.examples:
             facts = defaultdict(list)
@@ -77,6 +77,10 @@ class Material:
                 sensor = trace.recording.sensor
                 for name, value in trace.facts.items():
                     facts[name if sensor == main else f"{sensor}_{name}"].append(value)
+            # Sensors that share a name recorded at the same time.
+            timed = (trace for trace in reversed(example.traces) if "duration_s" in trace.facts)
+            if lengths := {trace.recording.name: trace.facts["duration_s"] for trace in timed}:
+                facts["recorded_s"] = [sum(lengths.values())]
             present = {f"has_{name}": float(name in example.signals) for name in self.cohort.spec.branches}
             rows.append({name: fmean(values) for name, values in facts.items()} | present)
         return pd.DataFrame(rows)

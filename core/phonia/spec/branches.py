@@ -5,11 +5,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, model_validator
 
-from phonia.components.base import Options, State, key_error
+from phonia.components.base import OneOrMore, Options, State, key_error
 from phonia.components.features import Augmenter, FeatureExtractor, TorchFeature
 from phonia.components.inputs import Modality
 from phonia.components.networks import Encoder
@@ -71,13 +71,8 @@ class Chain:
 class Pipeline(Options):
     """Inputs, and the features that are computed from them."""
 
-    input: tuple[Use[Modality], ...] = Field(min_length=1, description="The input, or a list of them.")
-    features: tuple[Use[FeatureExtractor], ...] = Field((), description="What to compute from the input.")
-
-    @field_validator("input", "augment", "features", mode="before", check_fields=False)
-    @classmethod
-    def _accept_one(cls, given: Any) -> Any:
-        return _listed(given)
+    input: OneOrMore[Use[Modality]] = Field(min_length=1, description="The input, or a list of them.")
+    features: OneOrMore[Use[FeatureExtractor]] = Field((), description="What to compute from the input.")
 
     @model_validator(mode="after")
     def _check_chain(self) -> Self:
@@ -109,18 +104,13 @@ class Pipeline(Options):
 class Branch(Pipeline):
     """One input's way to its encoder."""
 
-    augment: tuple[Use[Augmenter], ...] = Field((), description="Perturbations, in training only.")
-    copies: tuple[tuple[Use[Augmenter], ...], ...] = Field(
+    augment: OneOrMore[Use[Augmenter]] = Field((), description="Perturbations, in training only.")
+    copies: OneOrMore[OneOrMore[Use[Augmenter]]] = Field(
         (), description="Each augmenter, or list of them, makes one more copy of a recording to train on."
     )
     encoder: Use[Encoder] = Field(description="The network that reads the features.")
     share: str | None = Field(None, description="Branches with the same name here have one set of weights.")
     dropout: float = Field(0, ge=0, lt=1, description="How often an item is trained on without this branch.")
-
-    @field_validator("copies", mode="before")
-    @classmethod
-    def _accept_lone_augmenters(cls, given: Any) -> Any:
-        return [_listed(each) for each in _listed(given)]
 
     def _last_steps(self) -> tuple[FeatureExtractor, ...]:
         return self.encoder.first_steps()
@@ -149,10 +139,6 @@ class Branch(Pipeline):
         with _blaming("encoder", self.encoder.name):
             self.encoder.check(chain.shape)
         return chain
-
-
-def _listed(given: Any) -> Any:
-    return given if isinstance(given, list | tuple) else (given,)
 
 
 @contextmanager

@@ -4,15 +4,14 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from phonia.components.base import Options
+from phonia.components.base import Options, listed
 
 
-def _listed(given: Any) -> Any:
-    values = given if isinstance(given, list | tuple) else [given]
-    return [str(value).lower() if isinstance(value, bool) else value for value in values]
+def _as_labels(given: Any) -> Any:
+    return [str(value).lower() if isinstance(value, bool) else value for value in listed(given)]
 
 
-Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+Names = Annotated[tuple[str, ...], BeforeValidator(_as_labels)]
 """A list of labels or values, or a lone one."""
 
 

@@ -81,19 +81,8 @@ def _described(run: Run) -> pd.DataFrame:
     import pandas as pd
 
     records = run.records.reindex(columns=["age", "sex"])
-    mean_seconds = run.conditions.reindex(columns=["duration_s"])["duration_s"]
     return run.cases.assign(
         age=pd.to_numeric(records["age"], errors="coerce"),
         sex=records["sex"],
-        seconds=mean_seconds * _recordings_read(run),
+        seconds=run.conditions.reindex(columns=["recorded_s"])["recorded_s"],
     )
-
-
-def _recordings_read(run: Run) -> np.typing.NDArray[np.int64]:
-    """For each case. A voice and its EGG share a name, and so count once."""
-    present: dict[str, np.typing.NDArray[np.bool_]] = {}
-    for name, branch in run.spec.get("branches", {}).items():
-        has = run.conditions[f"has_{name}"].to_numpy() == 1
-        for recording in (each["recording"] or "audio" for each in branch["input"] if "recording" in each):
-            present[recording] = has | present.get(recording, False)
-    return np.asarray(np.maximum(np.sum(list(present.values()), 0), 1), np.int64)

@@ -15,7 +15,7 @@ Values = NDArray[np.float64]
 
 
 class OutlyingEmbedding(Caution):
-    """Flags a case whose embedding is further from the training cases' mean than nearly all of theirs.
+    """Flags a branch's embedding that is further from the training cases' mean than nearly all of theirs.
 
     The distance is the root mean square of its z-scores. The limit is 15% above the 99th percentile of the
     training cases' distances, each measured with its own subject left out.
@@ -24,28 +24,34 @@ class OutlyingEmbedding(Caution):
     name = "outlying-embedding"
 
     def fit(self, training: Seen) -> State:
-        names, subjects = np.unique([case.subject for case in training.cases], return_inverse=True)
-        values = training.embeddings.astype(np.float64)
-        if len(names) < FEWEST_SUBJECTS or not np.ptp(values, axis=0).any():
-            return {}
-        mean = values.mean(0)
-        centred = values - mean
-        squares, distances = np.square(centred).sum(0), []
-        for own in np.split(centred[np.argsort(subjects)], np.cumsum(np.bincount(subjects))[:-1]):
-            others = len(values) - len(own)
-            shift = -own.sum(0) / others
-            distances.append(_distance(own - shift, (squares - np.square(own).sum(0)) / others - shift**2))
-        limit = MARGIN * np.quantile(np.concatenate(distances), QUANTILE)
-        return {"mean": mean.tolist(), "variance": (squares / len(values)).tolist(), "limit": float(limit)}
+        subjects, state = np.array([case.subject for case in training.cases]), {}
+        for branch, values in training.embeddings.items():
+            having = ~np.isnan(values).any(1)
+            if len(set(subjects[having])) >= FEWEST_SUBJECTS and np.ptp(values[having], axis=0).any():
+                state[branch] = _described(values[having].astype(np.float64), subjects[having])
+        return state
 
     def flags(self, new: Seen) -> list[list[str]]:
-        if not self.state:
-            return [[] for _ in new.cases]
-        distances = _distance(new.embeddings - np.array(self.state["mean"]), np.array(self.state["variance"]))
-        return [
-            [f"its embedding is an outlier, at {ratio:.1f} times the limit"] if ratio > 1 else []
-            for ratio in distances / self.state["limit"]
-        ]
+        flags: list[list[str]] = [[] for _ in new.cases]
+        for branch, usual in (self.state or {}).items():
+            offsets = new.embeddings[branch] - np.array(usual["mean"])
+            ratios = _distance(offsets, np.array(usual["variance"])) / usual["limit"]
+            whose = f"the {branch} branch's" if len(new.embeddings) > 1 else "its"
+            for row in np.flatnonzero(ratios > 1):
+                flags[row].append(f"{whose} embedding is an outlier, at {ratios[row]:.1f} times the limit")
+        return flags
+
+
+def _described(values: Values, subjects: NDArray[np.str_]) -> State:
+    mean, sizes = values.mean(0), np.unique(subjects, return_counts=True)[1]
+    centred = values[np.argsort(subjects, kind="stable")] - mean
+    squares, distances = np.square(centred).sum(0), []
+    for own in np.split(centred, np.cumsum(sizes)[:-1]):
+        others = len(values) - len(own)
+        shift = -own.sum(0) / others
+        distances.append(_distance(own - shift, (squares - np.square(own).sum(0)) / others - shift**2))
+    limit = MARGIN * np.quantile(np.concatenate(distances), QUANTILE)
+    return {"mean": mean.tolist(), "variance": (squares / len(values)).tolist(), "limit": float(limit)}
 
 
 def _distance(offsets: Values, variance: Values) -> Values:

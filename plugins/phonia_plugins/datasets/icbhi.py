@@ -35,7 +35,7 @@ class Icbhi(Corpus):
 
     name = "icbhi"
     title = "ICBHI 2017"
-    recipe = "lungs"
+    usual_recipe = "lungs"
     layout = "files such as 101_1b1_Al_sc_Meditron.wav, each with its .txt"
 
     @classmethod

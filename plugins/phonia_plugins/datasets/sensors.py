@@ -1,59 +1,14 @@
-"""Which installed sensor made a file, by what the file is called and how its name ends."""
+"""The installed sensors, as a table's cells name their files."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterable
-from pathlib import Path
-
-from phonia import InputError, RecordingModality, registry
+import phonia
 
 SOUND = "audio"
-"""The sensor of a file that says nothing else, and the name of a case's only recording."""
 _READ_WHEN_NAMED = (".egg",)  # no modality looks for these in a folder, where they would pass for a voice
 
 
-class Sensors:
-    """The sensors of the installed modalities, and the endings of their files."""
-
-    def __init__(self) -> None:
-        self._endings: dict[str, tuple[str, ...]] = defaultdict(tuple)
-        for modality in registry().all(RecordingModality):
-            self._endings[modality.sensor] += modality.suffixes
-        self.suffixes = tuple({suffix for endings in self._endings.values() for suffix in endings})
-        others = sorted(self._endings.keys() - {SOUND}, key=len, reverse=True)
-        self._title = re.compile(rf"(?:(.+?)[_ -])?({'|'.join(map(re.escape, others))})")
+class Sensors(phonia.Sensors):
+    """Also knows the endings that count only where a table names the file."""
 
     def names_a_recording(self, cell: str) -> bool:
         """Whether the cell ends as a recording's name does."""
         return cell.strip('"').lower().endswith(self.suffixes + _READ_WHEN_NAMED)
-
-    def name_and_sensor(self, title: str, file: str) -> tuple[str, str]:
-        """Of a file under a column's title or a task: `vowel_egg` is the EGG of `vowel`.
-
-        The title names the sensor unless the file's ending is only another's, as in a `mic_array` of WAVs.
-        """
-        readers = [sensor for sensor, endings in self._endings.items() if file.lower().endswith(endings)]
-        if (named := self._title.fullmatch(title)) and named[2] in (readers or [named[2]]):
-            return named[1] or SOUND, named[2]
-        if not readers or SOUND in readers:
-            return title, SOUND
-        if len(readers) > 1:
-            raise InputError(
-                f"{file} could come from {' or '.join(readers)}. Name it in a table's column `{readers[0]}`"
-                f" or `NAME_{readers[0]}`."
-            )
-        return title, readers[0]
-
-    def of(self, file: Path) -> str:
-        """The sensor of a file that is found in a folder."""
-        return self.name_and_sensor(SOUND, file.name)[1]
-
-    def together(self, files: Iterable[Path]) -> list[dict[str, Path]]:
-        """The files by sensor, sound first. `p01.wav` and `p01.npy` are together; `p01.mp3` is another."""
-        takes: dict[tuple[Path, int], dict[str, Path]] = defaultdict(dict)
-        for file in files:
-            sensor, stem, number = self.of(file), file.with_suffix(""), 0
-            while sensor in takes[stem, number]:
-                number += 1
-            takes[stem, number][sensor] = file
-        return [dict(sorted(take.items(), key=lambda each: each[0] != SOUND)) for take in takes.values()]

@@ -32,7 +32,7 @@ class SprSound(Corpus):
 
     name = "sprsound"
     title = "SPRSound"
-    recipe = "lungs"
+    usual_recipe = "lungs"
     layout = "train_wav and train_json, or train2022_wav and train2022_json"
 
     @classmethod

@@ -2,12 +2,12 @@
 
 import hashlib
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from pydantic import Field, field_validator
+from pydantic import Field
 
-from phonia import Case, FeatureExtractor, FeatureShape, Modality, Recording, Signal, Source, Table
+from phonia import Case, FeatureExtractor, FeatureShape, Modality, OneOrMore, Recording, Signal, Source, Table
 from phonia_plugins.features.standardise import ANSWERS, Scale
 from phonia_plugins.modalities.record_answers import as_number
 from phonia_plugins.modalities.record_encoding import SUBJECT, EncodeAnswers
@@ -25,17 +25,12 @@ class Record(Modality):
 
     name = "record"
 
-    fields: tuple[str, ...] | None = Field(
+    fields: OneOrMore[str] | None = Field(
         None,
         min_length=1,
         description='The fields to read; "*" is all that describe the patient. By default age and sex.',
     )
     scale: Scale = Field("z-score", description="By the training cases' mean and deviation, or their range.")
-
-    @field_validator("fields", mode="before")
-    @classmethod
-    def _accept_one_name(cls, given: Any) -> Any:
-        return (given,) if isinstance(given, str) else given
 
     @property
     def record_fields(self) -> tuple[str, ...]:

@@ -1,12 +1,10 @@
 """`phonia.init`: a short spec for someone's table or corpus, which runs as it is."""
 
 import os
-from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from phonia import Case, InputError, Spec, load_spec, registry, validate, writing
+from phonia import Case, InputError, Overrides, Spec, load_spec, read_corpus, registry, validate, writing
 from phonia_plugins.modalities.audio import Audio
 from phonia_plugins.starting import branches, task
 from phonia_plugins.starting.quoting import inline
@@ -14,7 +12,7 @@ from phonia_plugins.starting.schema import SCHEMA_FILE, write_schema
 
 DEFAULT_OUT = Path("phonia.yaml")
 USUAL_RECIPE = "voice"
-"""For a dataset that names none in `recipe`."""
+"""For a dataset that names none."""
 _WITHOUT_SOUND = {"branches": {"record": {"input": "record", "encoder": "plain"}}}
 
 
@@ -23,7 +21,7 @@ def init(
     *,
     out: str | os.PathLike[str] = DEFAULT_OUT,
     recipe: str | None = None,
-    overrides: Sequence[str] | Mapping[str, Any] = (),
+    overrides: Overrides = (),
 ) -> Path:
     """Write a commented spec, and its schema beside it. It decodes no audio. Raises `InputError`.
 
@@ -63,9 +61,9 @@ def init(
 def _lines(given: Spec, recipe: str | None, file: Path) -> list[str]:
     assert given.data is not None
     assert given.dataset is not None
-    cases = given.dataset.cases(given.data)
+    cases = read_corpus(given.data, given.dataset)
     if recipe is None and branches.names_of(cases, Audio.sensor):
-        recipe = getattr(given.dataset, "recipe", USUAL_RECIPE)
+        recipe = given.dataset.usual_recipe or USUAL_RECIPE
     about = registry().entry("recipe", recipe).component.summary() if recipe else ""
     base = load_spec(recipe or _WITHOUT_SOUND)
     cases = task.scored_cases(cases, base)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from phonia import Case, InputError, RecordingModality, Spec, gather_cases, writing
+from phonia import Case, InputError, RecordingModality, Spec, read_corpus, writing
 from phonia_plugins.sweeping.folder import ADVICE, is_finished
 from phonia_plugins.sweeping.trials import Trial
 
@@ -67,7 +67,7 @@ def _contents(spec: Spec, of_file: Callable[[Path], str]) -> Iterator[object]:
 def _cases(spec: Spec) -> Iterator[Case]:
     for data, dataset in [(spec.data, spec.dataset), *((s.data, s.dataset) for s in spec.training.stages)]:
         if data:
-            yield from dataset.cases(data) if dataset else gather_cases(data)
+            yield from read_corpus(data, dataset)
 
 
 def _file_hash(path: Path) -> str:

@@ -6,17 +6,17 @@ from functools import partial
 from pathlib import Path
 
 import phonia
-from phonia import InputError, executor_for, registry, write_table
+from phonia import InputError, SpecSource, executor_for, registry, write_table
 from phonia_plugins.sweeping.folder import TABLE, is_finished
 from phonia_plugins.sweeping.table import results
-from phonia_plugins.sweeping.trials import Source, Trial
+from phonia_plugins.sweeping.trials import Trial
 
 ROUNDS = 2
 """With fewer trials than this for each worker, many would stand idle, so the folds are shared out instead."""
 
 
 def run_trials(
-    spec: Source, overrides: Mapping[Trial, list[str]], out: Path, jobs: int | None, scheduler: str | None
+    spec: SpecSource, overrides: Mapping[Trial, list[str]], out: Path, jobs: int | None, scheduler: str | None
 ) -> dict[Trial, str]:
     """Returns why each one that failed did."""
     trials, faults = list(overrides), dict[Trial, str]()
@@ -41,7 +41,9 @@ def run_trials(
     return faults
 
 
-def _run(spec: Source, jobs: int | None, scheduler: str | None, task: tuple[Path, tuple[str, ...]]) -> str:
+def _run(
+    spec: SpecSource, jobs: int | None, scheduler: str | None, task: tuple[Path, tuple[str, ...]]
+) -> str:
     folder, overrides = task
     try:
         phonia.run(spec, out=folder, overrides=overrides, jobs=jobs, scheduler=scheduler)

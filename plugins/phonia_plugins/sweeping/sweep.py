@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import phonia
-from phonia import InputError, using_cache, write_table, writing
+from phonia import InputError, Overrides, SpecSource, using_cache, write_table, writing
 from phonia_plugins.commands.outputs import require_replaceable
 from phonia_plugins.sweeping import nested
 from phonia_plugins.sweeping.choosing import ranking_metrics
@@ -25,8 +25,8 @@ from phonia_plugins.sweeping.folder import (
 from phonia_plugins.sweeping.folds import Deal, SharedFolds, share_folds
 from phonia_plugins.sweeping.running import run_trials
 from phonia_plugins.sweeping.table import FIRST_COLUMNS, LAST_COLUMNS, results
-from phonia_plugins.sweeping.trials import PREDICTIONS, Source, Trial, blaming, checked
-from phonia_plugins.sweeping.variants import Overrides, as_arguments, variants_of
+from phonia_plugins.sweeping.trials import PREDICTIONS, Trial, blaming, checked
+from phonia_plugins.sweeping.variants import as_arguments, variants_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 @using_cache()
 def sweep(
-    spec: Source,
+    spec: SpecSource,
     data: str | os.PathLike[str] | None = None,
     *,
     out: str | os.PathLike[str],

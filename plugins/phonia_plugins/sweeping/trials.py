@@ -1,19 +1,15 @@
 """A variant as the run that it stands for."""
 
 import hashlib
-import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import phonia
-from phonia import InputError, Spec
+from phonia import InputError, Spec, SpecSource
 from phonia_plugins.sweeping.variants import Variant
-
-Source = str | os.PathLike[str] | Mapping[str, Any] | Spec
 
 LONGEST_NAME = 60
 MODEL, PREDICTIONS = "model", "sweep-predictions.csv"
@@ -31,7 +27,7 @@ class Trial:
     folder: Path
 
 
-def checked(variant: Variant, source: Source, shared: Sequence[str], out: Path) -> Trial:
+def checked(variant: Variant, source: SpecSource, shared: Sequence[str], out: Path) -> Trial:
     """Raises `InputError`, with the variant's name."""
     overrides = [*shared, *variant.changes]
     with blaming(variant):

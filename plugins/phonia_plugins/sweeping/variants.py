@@ -10,15 +10,13 @@ from numbers import Integral
 from random import Random
 from typing import Any
 
-from phonia import InputError, Spec, some, suggest
+from phonia import InputError, Overrides, Spec, some, suggest
 from phonia_plugins.sweeping.ranges import Range, range_of
 
 MAX_VARIANTS = 500
 _MOST_DRAWS = 50 * MAX_VARIANTS
 """So many draws miss one of 500 variants with a chance below 1e-18."""
 _OR_RANGE = "or a range: log(a, b), uniform(a, b) or int(a, b)"
-
-Overrides = Sequence[str] | Mapping[str, Any]
 
 
 @dataclass(frozen=True)

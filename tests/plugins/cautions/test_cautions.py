@@ -83,7 +83,7 @@ def test_age_is_flagged_though_the_model_does_not_read_it_and_nobodys_age_is_kep
 def seen(records=(), embeddings=None, visits=1):
     records = records or [{}] * len(embeddings)
     cases = [Case(str(n), str(n // visits), record=record) for n, record in enumerate(records)]
-    return Seen([Record(fields=("Smoker", "job", "vhi"))], cases, [], embeddings)
+    return Seen([Record(fields=("Smoker", "job", "vhi"))], cases, [], {"voice": embeddings})
 
 
 def test_a_category_that_could_name_someone_is_not_kept_and_spellings_meet():
@@ -115,7 +115,7 @@ def test_the_embeddings_limit_is_that_of_distances_with_each_subject_left_out():
         others = np.delete(values, own, 0)
         distances += list(np.sqrt((((values[own] - others.mean(0)) / others.std(0)) ** 2).mean(1)))
     state = OutlyingEmbedding().fit(seen(embeddings=values, visits=3))
-    assert state["limit"] == pytest.approx(1.15 * np.quantile(distances, 0.99), rel=1e-4)
+    assert state["voice"]["limit"] == pytest.approx(1.15 * np.quantile(distances, 0.99), rel=1e-4)
 
 
 def test_new_subjects_are_seldom_outliers_and_shifted_ones_always():
@@ -124,3 +124,18 @@ def test_new_subjects_are_seldom_outliers_and_shifted_ones_always():
     assert np.mean([bool(f) for f in caution.flags(seen(embeddings=rng.normal(size=(2000, 32))))]) < 0.01
     assert all(caution.flags(seen(embeddings=rng.normal(2, size=(200, 32)))))
     assert OutlyingEmbedding().fit(seen(embeddings=rng.normal(size=(27, 32)), visits=3)) == {}
+
+
+def test_the_outlying_branch_is_named_and_an_absent_one_is_no_outlier(rows, tmp_path):
+    both = [
+        row | {"egg": str(write_tone(tmp_path / f"egg{n}.wav", 150 + n, seed=n))}
+        for n, row in enumerate(rows)
+    ]
+    spec = tiny(head="logistic")
+    plain = {"features": ["log-mel"], "encoder": "statistics"}
+    spec["branches"] = {n: plain | {"input": {"use": n, "rate": RATE}} for n in ("audio", "egg")}
+    model = phonia.load(phonia.run(spec, write_rows(tmp_path / "t.csv", both), out=tmp_path / "run").folder)
+    odd = str(write_tone(tmp_path / "odd.wav", 2500))
+    new = [both[0] | {"egg": ""}, both[1] | {"egg": odd}, both[2] | {"egg": "", "audio": odd}]
+    found = flags(model, write_rows(tmp_path / "new.csv", new))
+    assert [[flag.split()[1] for flag in own] for own in found] == [[], ["egg"], ["audio"]]

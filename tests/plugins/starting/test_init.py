@@ -135,7 +135,7 @@ def test_every_other_input_gets_a_branch(rows, tmp_path, install, sound):
 def test_a_dataset_names_its_recipe(install, tmp_path):
     class Chests(UserTable):
         name = "chests"
-        recipe: ClassVar[str] = "lungs"
+        usual_recipe = "lungs"
 
     install(Chests)
     table = table_of(tmp_path, ["a", "b"] * 5)

@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
-from pydantic import Field, field_validator
+from pydantic import Field
 
-from phonia import Analysis, Grid, Run, Section, some, suggest
+from phonia import Analysis, Grid, OneOrMore, Run, Section, some, suggest
 from phonia_plugins.analyses.confounding.comparison import comparison
 from phonia_plugins.analyses.confounding.fields import column, traits
 from phonia_plugins.analyses.confounding.matching import Matched
@@ -20,14 +20,9 @@ class Confounders(Analysis):
 
     name = "confounders"
 
-    by: tuple[str, ...] = Field(
+    by: OneOrMore[str] = Field(
         (), description="More record fields or recording conditions to give scores by."
     )
-
-    @field_validator("by", mode="before")
-    @classmethod
-    def _accept_one_name(cls, given: Any) -> Any:
-        return (given,) if isinstance(given, str) else given
 
     def section(self, run: Run) -> Section | None:
         matched, known = comparison(run).matched, traits(run)

@@ -1,12 +1,11 @@
 """The acoustic measures by name and family, and the feature that gives them."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from pydantic import Field, field_validator
 
-from phonia import Signal, suggest
+from phonia import OneOrMore, Signal, suggest
 from phonia_plugins.features.voice.analysis import Analysis
 from phonia_plugins.features.voice.background import snr
 from phonia_plugins.features.voice.cepstrum import cpps
@@ -77,7 +76,7 @@ class VoiceMeasures(MeasureVector, PitchFeature):
 
     name = "voice-measures"
 
-    measures: tuple[str, ...] | None = Field(
+    measures: OneOrMore[str] | None = Field(
         None,
         min_length=1,
         description=f"Names such as `hnr_db`, or families ({', '.join(FAMILIES)}); by default all.",
@@ -85,11 +84,6 @@ class VoiceMeasures(MeasureVector, PitchFeature):
     formant_ceiling_hz: float = Field(
         5500, ge=3000, le=10_000, description="Five formants lie under it: 5000 suits men, and 8000 children."
     )
-
-    @field_validator("measures", mode="before")
-    @classmethod
-    def _accept_one_measure(cls, given: Any) -> Any:
-        return (given,) if isinstance(given, str) else given
 
     @field_validator("measures")
     @classmethod
