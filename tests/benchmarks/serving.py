@@ -79,7 +79,7 @@ def beside_explanations(client):
     print(f"A 3 s recording while others are explained: {summary(times)}")
 
 
-def main(model, rounds=8):
+def main(model, rounds=12):
     started, command = time.perf_counter(), [sys.executable, "-m", "phonia", "serve", model, "--port", "0"]
     with psutil.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:

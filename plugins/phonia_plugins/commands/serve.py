@@ -1,5 +1,6 @@
 """`phonia serve`."""
 
+import signal
 from pathlib import Path
 from typing import Annotated
 
@@ -18,4 +19,8 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any that is free.")] = server.PORT,
 ) -> None:
     """Answer predictions on a web page, and at POST /predict. No upload is kept."""
-    server.serve(model, host=host, port=port)
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that workers are ended in order
+    try:
+        server.serve(model, host=host, port=port)
+    finally:
+        signal.signal(signal.SIGTERM, before)

@@ -1,6 +1,8 @@
 import os
+import re
 import select
 import socket
+import subprocess
 import sys
 import tempfile
 import threading
@@ -9,7 +11,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
+from subprocess import PIPE, STDOUT
 
+import httpx
 import numpy as np
 import psutil
 import pytest
@@ -179,6 +183,24 @@ def test_another_host_needs_a_good_token_before_anything_listens(cli, clinic, mo
     monkeypatch.setenv("PHONIA_TOKEN", "hunter2")
     refused = cli("serve", clinic / "run")
     assert (refused.status, "at least 16" in refused.err, "hunter2" in refused.err) == (2, True, False)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it ends a process outright")
+def test_the_command_says_where_it_serves_logs_nothing_and_ends_cleanly(clinic, tone):
+    command = [sys.executable, "-m", "phonia", "serve", clinic / "run", "--port", "0"]
+    environment = os.environ | {"PHONIA_TOKEN": TOKEN}
+    with subprocess.Popen(command, stdout=PIPE, stderr=STDOUT, text=True, env=environment) as process:
+        try:
+            address = re.search(r"http://127.0.0.1:\d+", process.stdout.readline())[0]
+            with httpx.Client(base_url=address, trust_env=False, timeout=60) as client:
+                assert predict(client, tone, Authorization=f"Bearer {TOKEN}").json()["predicted"]
+                assert predict(client, tone, f"/predict?token={TOKEN}").status_code == 401
+        finally:
+            process.terminate()
+        assert (
+            process.stdout.read() == "It asks for the token. It encrypts nothing: put TLS in front of it.\n"
+        )
+    assert process.returncode == 0
 
 
 def test_a_port_in_use_gets_one_message(cli, clinic):
