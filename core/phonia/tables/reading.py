@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from phonia.errors import InputError
@@ -22,6 +22,8 @@ class Table:
     path: Path
     columns: tuple[str, ...]
     rows: tuple[Row, ...]
+    headers: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """From `read_table`: how the file spells each column."""
 
     fold = staticmethod(fold)
     gist = staticmethod(gist)
@@ -73,7 +75,8 @@ def read_table(path: Path, expected: Collection[str] = (), *, sheet: str | None 
             )
         if any(by_name.values()):
             rows.append(row)
-    return Table(path, tuple(columns.values()), tuple(rows))
+    spelt = {name: " ".join(header[index].split()) for index, name in columns.items()}
+    return Table(path, tuple(columns.values()), tuple(rows), spelt)
 
 
 def _read_grid(path: Path, expected: Collection[str], sheet: str | None) -> Grid:

@@ -10,7 +10,6 @@ from phonia_plugins.datasets.naming import identity, one_spelling
 from phonia_plugins.datasets.patterns import Pattern
 from phonia_plugins.datasets.recording_columns import locate, recording_columns, recordings_in, written_path
 from phonia_plugins.datasets.table import UserTable
-from phonia_plugins.measuring.spelling import spellings
 
 LAST_COLUMNS = ("reason", "praat_version")
 """By which a table of measures is known."""
@@ -40,7 +39,7 @@ class UserRows(UserTable):
             return [case for table in self._tables_in(path) for case in self.cases_to_predict(table)]
         table = self._read(path, strict=True)
         written = read_table(path, [*table.columns, "file", *self.columns.values()], sheet=self.sheet)
-        headers = spellings(written)
+        headers = written.headers
         cells = {row.line: {headers[c]: row.cells[c] for c in written.columns} for row in written.rows}
         folder, own, strays = path.absolute().parent, table.columns, []
         if self.pattern and not recording_columns(table):
