@@ -1,10 +1,12 @@
 """Cut a case's signals into items."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from phonia.components.arrays import array_namespace
 from phonia.components.features import Segmenter
 from phonia.components.signals import Signal
 
@@ -30,9 +32,16 @@ def piece(signal: Signal, span: Span | None) -> NDArray[np.float32]:
     values = signal.values
     if not (signal.rate and span):
         return values
-    whole = values.shape[-1]
-    first, count = round(span[0] * signal.rate), max(round((span[1] - span[0]) * signal.rate), 1)
-    if first + count <= whole + 1:  # over by no more than rounding
-        first = max(min(first, whole - count), 0)
+    first, count = extent(np.array(span, np.float64), signal.rate, values.shape[-1])
+    if first + count <= values.shape[-1]:
         return values[..., first : first + count]
     return values.take(np.arange(first, first + count), -1, mode="wrap")
+
+
+def extent(span: Any, rate: Any, whole: Any) -> tuple[Any, Any]:
+    """A span's first value and their number, in a signal of `whole` values that repeats past its end."""
+    xp = array_namespace(span)
+    first, count = (xp.astype(xp.round(time * rate), xp.int64) for time in (span[0], span[1] - span[0]))
+    count = count + (count < 1)
+    over = first + count == whole + 1  # by no more than rounding
+    return first - 1 * (over & (first > 0)), count - 1 * (over & (first == 0))

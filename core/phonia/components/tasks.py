@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from phonia.components.arrays import array_namespace
 from phonia.errors import some
 
 Labels = NDArray[Any]
@@ -78,14 +79,18 @@ class Task:
 
     def pool(self, scores: Scores, how: Pooling) -> Scores:
         """Several items' scores as one row. A tied vote goes to the class with the higher mean."""
-        if how == "mean" and len(scores) == 1:
+        xp = array_namespace(scores)
+        if xp is np and how == "mean" and len(scores) == 1:
             return np.asarray(scores[0])
-        odds = np.exp(scores - scores.max(1, keepdims=True))
-        shares = (odds / odds.sum(1, keepdims=True)).mean(0)
+        odds = xp.exp(scores - xp.max(scores, axis=1, keepdims=True))
+        shares = xp.mean(odds / xp.sum(odds, axis=1, keepdims=True), axis=0)
         if how == "vote":
-            votes = np.bincount(scores.argmax(1), minlength=len(shares))
-            shares = (votes + _TIE_BREAK * shares) / (len(scores) + _TIE_BREAK)
-        return np.asarray(np.log(np.maximum(shares, 1e-300)))
+            votes = xp.sum(
+                xp.astype(scores.argmax(1)[:, None] == xp.arange(len(shares)), scores.dtype), axis=0
+            )
+            shares = (votes + _TIE_BREAK * shares) / (xp.sum(votes) + _TIE_BREAK)
+        pooled: Scores = xp.log(xp.maximum(shares, xp.asarray([1e-300], dtype=xp.float64)))
+        return pooled
 
     def columns(self, stem: str, labels: Labels) -> dict[str, list[Any]]:
         """Labels as a table's columns. The first is named `stem`, and holds None where nothing is known."""

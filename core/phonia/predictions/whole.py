@@ -1,7 +1,7 @@
 """A model as one torch module, from waveforms to its answer, so that it can be traced and exported."""
 
 import copy
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, Self
 
@@ -10,8 +10,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from phonia.batches.traced_segments import TracedSegments, Values
 from phonia.components.base import Component
-from phonia.components.features import TorchFeature
+from phonia.components.features import Segmenter, TorchFeature
 from phonia.components.inputs import Modality
 from phonia.components.signals import Signal
 from phonia.components.tensors import Encoded, Padded
@@ -19,7 +20,8 @@ from phonia.errors import InputError, Unusable, some
 from phonia.features.extraction import Example, compute
 from phonia.network.branch import stacked
 from phonia.predictions.model import Model
-from phonia.spec.branches import Node, Phase
+from phonia.predictions.obstacles import obstacles
+from phonia.spec.branches import Chain, Node, Phase
 
 Result = tuple[Tensor, ...]
 
@@ -34,23 +36,25 @@ class WholeModel(nn.Module):
     def __init__(self, model: Model) -> None:
         """Raises `InputError` for what is known not to work on tensors."""
         super().__init__()
-        if obstacles := list(dict.fromkeys(_obstacles(model))):
-            raise InputError(f"This model cannot be exported, because of {some(obstacles)}.")
+        if found := list(dict.fromkeys(obstacles(model))):
+            raise InputError(f"This model cannot be exported, because of {some(found)}.")
         self.model, self.chains, spec = model, model.network.chains, model.spec
         self.rates = {branch: round(chain.nodes[0].shape.rate or 0) for branch, chain in self.chains.items()}
         """Samples a second, by branch."""
-        self.components: list[Component] = []
-        """In the order in which they run."""
         self.network = copy.deepcopy(model.network, {id(self.chains): self.chains}).cpu()
-        self._module_of: dict[Node, nn.Module] = {}
+        early = [node for chain in self.chains.values() for node in _before_network(chain)]
+        self._module_of = {
+            node: node.step.build(*(source.shape for source in node.sources))
+            for node in early
+            if isinstance(node.step, TorchFeature)
+        }
+        parts: list[Component] = []
         for branch, chain in self.chains.items():
-            self.components += [*(node.step for node in chain.nodes), spec.branches[branch].encoder]
-            trained = self.network.by_name[branch].features
-            self._module_of |= zip(chain.during(Phase.PER_BATCH), trained, strict=True)
-            for node in chain.nodes:
-                if isinstance(node.step, TorchFeature) and node not in self._module_of:
-                    self._module_of[node] = node.step.build(*(source.shape for source in node.sources))
-        self.components += [spec.fusion, spec.head, spec.decision]
+            parts += [*(node.step for node in chain.during(Phase.PER_BATCH)), spec.branches[branch].encoder]
+        parts += [spec.fusion, spec.head]
+        parts = [spec.segments, *parts, spec.segments] if spec.segments else parts
+        self.components = [*(node.step for node in early), *parts, spec.decision]
+        """In the order in which they run."""
         self.features = nn.ModuleList(self._module_of.values())
         self.eval().requires_grad_(False)
 
@@ -74,42 +78,77 @@ class WholeModel(nn.Module):
 
     def _results(self, waveforms: Result) -> Iterator[Result]:
         """Each component's, in turn."""
-        encoded, present, learnt = {}, [], self.model.learnt
+        spec, learnt = self.model.spec, self.model.learnt
+        values, present = {}, {}
         for branch, samples in zip(self.chains, waveforms, strict=True):
-            features, usable = yield from self._features(branch, samples)
-            own = self.network.by_name[branch].encoder(features)
-            yield (own.pooled,)
-            encoded[branch] = _or_absent(own, usable)
-            present.append(usable)
-        fused = self.network.fusion(encoded, torch.stack(present)[None])
-        yield (fused.pooled,)
-        scores = self.network.head(fused)
-        yield (scores,)
-        usable = torch.stack(present).any() & ~scores.isnan().any() & scores.max().isfinite()
-        decided: Any = self.model.spec.decision.given(learnt.decision).decide(scores.double())
+            values[branch], present[branch] = yield from self._features(branch, samples)
+        if spec.segments:
+            scores = yield from self._segment_scores(values, present, spec.segments)
+        else:
+            scores = yield from self._scores(values, present)
+        usable = (
+            torch.stack([*present.values()]).any() & ~scores.isnan().any() & scores.amax(1).isfinite().all()
+        )
+        pooled: Any = scores.double()
+        if spec.segments or spec.pooling != "mean":
+            pooled = learnt.task.pool(pooled, spec.pooling)[None]
+        decided: Any = spec.decision.given(learnt.decision).decide(pooled)
         label = decided[1][0].where(usable, learnt.task.unknown(1).flat[0].item())
         yield (decided[0][0].where(usable, torch.nan), label) if learnt.task.probability_columns else (label,)
 
-    def _features(self, branch: str, samples: Tensor) -> Generator[Result, None, tuple[Padded, Tensor]]:
-        """Returns what the encoder reads, and whether the model would use it."""
-        values: dict[Node, Any] = {}
+    def _features(
+        self, branch: str, samples: Tensor
+    ) -> Generator[Result, None, tuple[dict[str, Tensor], Tensor]]:
+        """Returns what the branch's network reads, and whether the model would use it."""
+        values: dict[str, Any] = {}
         faults: list[Any] = []
-        for node in self.chains[branch].nodes:
-            step, given = node.step, [Signal(values[source], source.shape.rate) for source in node.sources]
+        for node in _before_network(self.chains[branch]):
+            step, given = (
+                node.step,
+                [Signal(values[source.name], source.shape.rate) for source in node.sources],
+            )
             if isinstance(step, Modality):
                 given = [Signal(samples[None], node.shape.rate)]  # type: ignore[arg-type]
                 made: Any = step.prepare(*given).values
             elif node in self._module_of:
-                made = self._module_of[node](*(Padded(values[s][None]) for s in node.sources)).values[0]
+                made = self._module_of[node](*(Padded(values[s.name][None]) for s in node.sources)).values[0]
             else:
                 made = step.extract(*given).values
-            values[node] = made.float()
-            if node.phase != Phase.PER_BATCH:  # a network refuses nothing
-                faults += step.refusals(*given).values()
-                faults += [~values[node].isfinite().all()] if node.shape.form != "vector" else []
-            yield (values[node],)
-        features = stacked([Padded(values[node][None]) for node in self.chains[branch].outputs])
-        return features, ~torch.stack([_as_tensor(fault) for fault in faults]).any()
+            values[node.name] = made = made.float()
+            faults += step.refusals(*given).values()
+            faults += [~made.isfinite().all()] if node.shape.form != "vector" else []
+            yield (made,)
+        kept = {node.name: values[node.name] for node in self.network.by_name[branch].given}
+        return kept, ~torch.stack([_as_tensor(fault) for fault in faults]).any()
+
+    def _scores(self, values: Values, present: Mapping[str, Tensor]) -> Generator[Result, None, Tensor]:
+        """Returns one item's, as a row."""
+        encoded = {}
+        for branch, steps in values.items():
+            own, signals = self.network.by_name[branch], {name: Padded(v[None]) for name, v in steps.items()}
+            for node, module in zip(own.live, own.features, strict=True):
+                signals[node.name] = module(*(signals[source.name] for source in node.sources))
+                yield (signals[node.name].values,)
+            made = own.encoder(stacked([signals[node.name] for node in own.chain.outputs]))
+            yield (made.pooled,)
+            encoded[branch] = _or_absent(made, present[branch])
+        fused = self.network.fusion(encoded, torch.stack([*present.values()])[None])
+        yield (fused.pooled,)
+        scores: Tensor = self.network.head(fused)
+        yield (scores,)
+        return scores
+
+    def _segment_scores(
+        self, values: Values, present: Mapping[str, Tensor], segmenter: Segmenter
+    ) -> Generator[Result, None, Tensor]:
+        """The first segment stays out of the loop, in which no component's result could be seen."""
+        rates = {b: {node.name: node.shape.rate for node in self.network.by_name[b].given} for b in values}
+        segments = TracedSegments.of(values, rates, present, segmenter)
+        yield (segments.count,)
+        first = yield from self._scores(segments.item(torch.tensor(0)), present)
+        scores = segments.scores(first, lambda item: list(self._scores(item, present))[-1][0])
+        yield (scores,)
+        return scores
 
     def expected(self, *waveforms: NDArray[np.float32]) -> tuple[Any, ...]:
         """The same answer, by the way that `Model.predict` takes."""
@@ -124,14 +163,14 @@ class WholeModel(nn.Module):
         return (probabilities[0], labels[0]) if task.probability_columns else (labels[0],)
 
     def _computed(self, branch: str, samples: NDArray[np.float32]) -> dict[str, Signal]:
-        first, *others = self.chains[branch].nodes
+        first, *others = _before_network(self.chains[branch])
         assert isinstance(first.step, Modality)
         loaded = Signal(samples[None], self.rates[branch])
         if any(first.step.refusals(loaded).values()):
             return {}
         try:
             signals = {first.name: first.step.prepare(loaded)}
-            for node in (node for node in others if node.phase != Phase.PER_BATCH):
+            for node in others:
                 sources = [signals[source.name] for source in node.sources]
                 signals[node.name] = compute(replace(node, step=node.step.in_fp32()), sources)
         except Unusable:
@@ -139,26 +178,8 @@ class WholeModel(nn.Module):
         return signals
 
 
-def _obstacles(model: Model) -> Iterator[str]:
-    spec = model.spec
-    for branch, chain in model.network.chains.items():
-        first = chain.nodes[0]
-        if first.step.exportable and not first.shape.rate:
-            yield f"the {first.step.kind} '{first.step.name}', which has no fixed rate"
-        if len(spec.branches[branch].input) > 1:
-            yield f"the branch '{branch}', which has several inputs"
-        for node in chain.nodes:
-            follows_up = any(
-                source.step.follow_up() and not source.step.exportable for source in node.sources
-            )
-            if not node.step.exportable and not follows_up:  # no spec names such a step
-                yield f"the {node.step.kind} '{node.step.name}'"
-    if spec.segments:
-        yield f"the segmenter '{spec.segments.name}'"
-    elif spec.pooling != "mean":
-        yield f"the pooling '{spec.pooling}'"
-    if not spec.decision.exportable:
-        yield f"the decision '{spec.decision.name}'"
+def _before_network(chain: Chain) -> list[Node]:
+    return [node for node in chain.nodes if node.phase != Phase.PER_BATCH]
 
 
 def _as_tensor(holds: Any) -> Tensor:

@@ -41,9 +41,10 @@ def probes(rates: Sequence[int], kind_of: Callable[[list[int]], Hashable]) -> It
 
 
 def _sound(length: int, rate: int) -> NDArray[np.float32]:
-    """A gliding buzz in noise, which swells and fades, so that no two stretches are alike."""
+    """A gliding buzz in noise, which swells and fades, so that no two stretches are alike. It has a gap."""
     rng, time = np.random.default_rng(length), np.arange(length) / rate
     phase = 2 * np.pi * rng.uniform(100, 250) * (time + 0.05 * np.sin(2 * time))
     buzz = np.sin(phase + 1) / (1.2 - np.cos(phase))
     swell = np.sin(np.pi * (np.arange(length) + 0.5) / length) * (1.1 + np.sin(3 * time))
+    swell[length // 5 : length // 4] = 0
     return np.asarray(0.1 * swell * (buzz + rng.normal(0, 0.05, length)), np.float32)

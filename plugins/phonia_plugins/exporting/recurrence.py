@@ -1,12 +1,13 @@
 """Recurrent layers as single operators. torch would unroll them, slowly and for the traced length only."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any
+from unittest.mock import patch
 
 import torch
 from onnxscript.function_libs.torch_lib.ops.core import aten_gru, aten_lstm
 from torch import Tensor
-from torch.overrides import TorchFunctionMode
 
 _OPTIONS = "Tensor[] params, bool biases, int layers, float dropout, bool train, bool both, bool batch_first"
 
@@ -18,6 +19,7 @@ def _outputs(values: Tensor, state: Tensor, *options: Any) -> Tensor:
 
 def _define(name: str, schema: str, shapes: Callable[..., Any]) -> Any:
     torch.library.define(f"phonia::{name}", schema)
+    torch.library.impl(f"phonia::{name}", "default", getattr(torch, name))  # for other threads meanwhile
     torch.library.register_fake(f"phonia::{name}", shapes)
     return getattr(torch.ops.phonia, name).default
 
@@ -35,11 +37,6 @@ _GRU = _define(
 TRANSLATIONS: dict[Any, Callable[..., Any]] = {_LSTM: aten_lstm, _GRU: aten_gru}
 
 
-class WholeRecurrence(TorchFunctionMode):
-    """While it is active, `nn.LSTM` and `nn.GRU` call those operators."""
-
-    def __torch_function__(
-        self, func: Any, types: Any, args: Sequence[Any] = (), kwargs: Mapping[str, Any] | None = None
-    ) -> Any:
-        whole = _LSTM if func is torch.lstm else _GRU if func is torch.gru else func
-        return whole(*args, **(kwargs or {}))
+def as_operators() -> AbstractContextManager[Any]:
+    """Within it, `nn.LSTM` and `nn.GRU` call those. A `TorchFunctionMode` would not reach into loops."""
+    return patch.multiple("torch._VF", lstm=_LSTM, gru=_GRU)

@@ -20,7 +20,7 @@ _STRIPPED = ("doc_string", "metadata_props", "value_info")
 def trace(module: nn.Module, rates: Sequence[int]) -> ExportedProgram:
     """The module's operators, for waveforms of any lengths. The settings are `torch.onnx.export`'s own."""
     waveforms = tuple(torch.zeros(_TRACED_SECONDS * rate + 1 + 2 * n) for n, rate in enumerate(rates))
-    with shape_settings.patch(backed_size_oblivious=True), recurrence.WholeRecurrence():  # type: ignore[attr-defined]
+    with shape_settings.patch(backed_size_oblivious=True), recurrence.as_operators():  # type: ignore[attr-defined]
         return torch.export.export(
             module,
             waveforms,
@@ -37,6 +37,7 @@ def to_onnx(program: ExportedProgram, inputs: Sequence[str], outputs: Sequence[s
         output_names=outputs,
         opset_version=OPSET,
         custom_translation_table=translations.TRANSLATIONS | recurrence.TRANSLATIONS,
+        optimize=False,  # it would drop `+ 1e-10` as adding nothing. onnxruntime optimises on loading.
         verbose=False,
     )
     assert converted is not None

@@ -1,9 +1,11 @@
 """Segments at even steps, and at random."""
 
+from typing import Any
+
 import numpy as np
 from pydantic import Field
 
-from phonia import Segmenter
+from phonia import Segmenter, array_namespace
 
 _SLACK = 0.05  # of a segment: a shorter remainder is not worth one of its own
 
@@ -15,19 +17,29 @@ class FixedCuts(Segmenter):
     """
 
     name = "fixed"
+    exportable = True
 
     seconds: float = Field(3, ge=0.02, description="A segment's length.")
     overlap: float = Field(0, ge=0, le=0.9, description="The share of a segment that the next one repeats.")
     repeat_to: float = Field(0, ge=0, le=600, description="Repeat a shorter recording up to these seconds.")
 
     def cuts(self, seconds: float) -> list[tuple[float, float]]:
-        last = max(seconds, self.repeat_to) - self.seconds
-        if last <= 0:
-            return [(0, last + self.seconds)]
-        starts = np.arange(0, last + 1e-9, self.seconds * (1 - self.overlap)).tolist()
-        if last - starts[-1] > _SLACK * self.seconds:
-            starts.append(last)
-        return [(start, start + self.seconds) for start in starts]
+        return [(start, end) for start, end in self.spans(np.array(seconds, np.float64)).tolist()]
+
+    def spans(self, seconds: Any) -> Any:
+        xp = array_namespace(seconds)
+        # As arrays, since an exporter rounds plain numbers to float32.
+        length, step, least, slack = xp.asarray(
+            [self.seconds, self.seconds * (1 - self.overlap), self.repeat_to, _SLACK * self.seconds],
+            dtype=xp.float64,
+        )
+        last = xp.maximum(seconds, least) - length
+        even = xp.ceil((last.clip(min=0) + 1e-9) / step)
+        moved = last - (even - 1) * step > slack
+        count = xp.astype(even + moved, xp.int64).item()
+        numbers = xp.ones(count, dtype=xp.float64).cumsum(0) - 1  # `arange` would branch on the count
+        starts = xp.where(numbers < even, numbers * step, last)
+        return xp.stack([starts, starts + length + last.clip(max=0)], axis=1)
 
 
 class RandomCuts(Segmenter):

@@ -159,7 +159,9 @@ def test_two_recordings_of_which_one_may_be_silent_or_too_short(train, tmp_path)
 
 def test_a_speech_model_in_windows_with_a_fitted_head(train, tmp_path):
     tiny_whisper(tmp_path / "whisper")
-    whisper = f"{{use: whisper, of: trim-silence, model: '{tmp_path / 'whisper'}', precision: fp32}}"
+    whisper = (
+        f"{{use: whisper, of: trim-silence, model: '{tmp_path / 'whisper'}', layer: [0, 2], precision: fp32}}"
+    )
     folder = train(
         f"{VOICE}.input.rate=16000",
         f"{VOICE}.features=[trim-silence, {whisper}, {{use: statistics, of: whisper}}]",
@@ -172,6 +174,16 @@ def test_a_speech_model_in_windows_with_a_fitted_head(train, tmp_path):
     found, _ = exported(folder).run(None, {"waveform": samples(tmp_path / "long.wav")})
     wanted = probabilities(phonia.load(folder).predict(tmp_path / "long.wav"))[0]
     np.testing.assert_allclose(found, wanted, atol=1e-4)
+
+
+def test_segments_and_their_vote(train, tmp_path):
+    folder = train("segments={use: fixed, seconds: 0.2, overlap: 0.3}", "pooling=vote", "training.epochs=4")
+    sounds = [samples(tone(tmp_path, hz, seconds)) for hz, seconds in ((400, 1.03), (1300, 2.2))]
+    soundfile.write(tmp_path / "both.wav", np.concatenate(sounds), RATE, "FLOAT")
+    found, _ = exported(folder).run(None, {"waveform": samples(tmp_path / "both.wav")})
+    wanted = probabilities(phonia.load(folder).predict(tmp_path / "both.wav"))[0]
+    np.testing.assert_allclose(found, wanted, atol=1e-5)
+    assert found[0] == pytest.approx(1.03 / 3.23, abs=0.06)
 
 
 class Envelope(TorchFeature):
@@ -193,9 +205,9 @@ class _Envelope(torch.nn.Module):
         self.fault = fault
 
     def forward(self, batch):
-        values = batch.values.abs()
+        values = (batch.values.square() + 1e-10).log() / 20
         if self.fault == "numpy":
-            values = torch.from_numpy(np.sqrt(values.numpy()))
+            values = torch.from_numpy(np.tanh(values.numpy()))
         if self.fault == "long" and values.shape[-1] > 100 * RATE:
             values = 9 * values
         return Padded(values, batch.lengths)
