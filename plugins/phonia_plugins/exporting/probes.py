@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from phonia_plugins.modalities.stretches import MAX_MINUTES
 
-SECONDS = (0.013, 0.3, 1.237, 5.0, 37.0)
+SECONDS = (0.013, 0.3, 5.0, 37.0)
 _SEARCHED_SECONDS = np.geomspace(0.001, 60 * MAX_MINUTES, 80)
 
 
@@ -20,12 +20,17 @@ class Probe(NamedTuple):
 
 
 def probes(rates: Sequence[int], kind_of: Callable[[list[int]], Hashable]) -> Iterator[Probe]:
-    """The usual lengths, the shortest of any other kind of length, and input that must be refused."""
+    """The usual lengths, the shortest of any other kind of length, and damaged input."""
 
     def lengths(seconds: float) -> list[int]:
         return [max(round(seconds * rate / (1 + number / 7)), 1) for number, rate in enumerate(rates)]
 
-    chosen = [[1] * len(rates), [2] * len(rates), *map(lengths, SECONDS)]
+    chosen = [
+        [1] * len(rates),
+        [2] * len(rates),
+        *map(lengths, SECONDS),
+        [length | 1 for length in lengths(1.237)],
+    ]
     kinds = set(map(kind_of, chosen))
     for each in map(lengths, _SEARCHED_SECONDS):
         if (kind := kind_of(each)) not in kinds:
@@ -36,15 +41,20 @@ def probes(rates: Sequence[int], kind_of: Callable[[list[int]], Hashable]) -> It
     for number, rate in enumerate(rates):
         sounds = list(map(_sound, lengths(0.5), rates))
         damaged = np.append(sounds[number], np.float32(np.nan))
-        for about, bad in (("silence", np.zeros(rate // 2, np.float32)), ("a sample that is NaN", damaged)):
-            yield Probe(about, [*sounds[:number], bad, *sounds[number + 1 :]])
+        silence = np.zeros(rate // 4, np.float32)
+        broken = np.concatenate([sounds[number], silence, sounds[number]])
+        for about, odd in (
+            ("silence", silence),
+            ("a sample that is NaN", damaged),
+            ("a gap of zeros", broken),
+        ):
+            yield Probe(about, [*sounds[:number], odd, *sounds[number + 1 :]])
 
 
 def _sound(length: int, rate: int) -> NDArray[np.float32]:
-    """A gliding buzz in noise, which swells and fades, so that no two stretches are alike. It has a gap."""
+    """A gliding buzz in noise, which swells and fades, so that no two stretches are alike."""
     rng, time = np.random.default_rng(length), np.arange(length) / rate
     phase = 2 * np.pi * rng.uniform(100, 250) * (time + 0.05 * np.sin(2 * time))
     buzz = np.sin(phase + 1) / (1.2 - np.cos(phase))
     swell = np.sin(np.pi * (np.arange(length) + 0.5) / length) * (1.1 + np.sin(3 * time))
-    swell[length // 5 : length // 4] = 0
     return np.asarray(0.1 * swell * (buzz + rng.normal(0, 0.05, length)), np.float32)

@@ -5,6 +5,7 @@ from typing import Any
 
 import onnx
 import torch
+from onnxscript import optimizer
 from torch import nn
 from torch.export import Dim, ExportedProgram
 from torch.fx.experimental import _config as shape_settings
@@ -37,10 +38,12 @@ def to_onnx(program: ExportedProgram, inputs: Sequence[str], outputs: Sequence[s
         output_names=outputs,
         opset_version=OPSET,
         custom_translation_table=translations.TRANSLATIONS | recurrence.TRANSLATIONS,
-        optimize=False,  # it would drop `+ 1e-10` as adding nothing. onnxruntime optimises on loading.
+        optimize=False,  # its rewriting would drop `+ 1e-10` as adding nothing
         verbose=False,
     )
     assert converted is not None
+    optimizer.fold_constants(converted.model)
+    optimizer.remove_unused_nodes(converted.model)
     graph: onnx.ModelProto = converted.model_proto
     _strip(graph)
     for given in graph.graph.input:

@@ -20,5 +20,5 @@ def damage(samples: Any) -> dict[str, Any]:
 def is_silent(samples: Any, step: float = 0) -> Any:
     """`step` is the format's smallest, if it is coarser than 16 bits."""
     xp = array_namespace(samples)
-    deviation = xp.std(xp.astype(samples, xp.float64))
+    deviation = xp.std(samples - samples[..., :1])  # without an offset, float32 is exact enough
     return (xp.max(samples) - xp.min(samples) <= 2 * step) | (deviation <= SILENT_DEVIATION)
