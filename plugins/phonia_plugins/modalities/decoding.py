@@ -7,6 +7,7 @@ import numpy as np
 
 from phonia import Recording, Signal, Unusable
 from phonia_plugins.modalities import containers, nsp, sound_files, wfdb_records
+from phonia_plugins.modalities.soundness import damage, is_silent
 from phonia_plugins.modalities.stretches import Samples, Stretch
 
 SUFFIXES = (
@@ -30,9 +31,7 @@ SUFFIXES = (
 """By which to find sound in a folder. An `.egg` file is no voice, and a `.dat` file is read by its header."""
 
 _HEAD_BYTES = 36
-_SILENT_DEVIATION = 1.5 / 2**15  # dither of two 16-bit steps either way stays under it: -87 dBFS
 _ALIKE_CORRELATION = 0.99  # copies differ by gain, by polarity and by a lossy codec's noise
-_LARGEST_SAMPLE = 2.0**32  # some programs write integers into a float file unscaled
 
 
 def decode(recording: Recording) -> Signal:
@@ -44,11 +43,10 @@ def decode(recording: Recording) -> Signal:
         if not 1 <= recording.channel <= len(channels):
             raise Unusable(f"no channel {recording.channel}: the file has {len(channels)}")
         channels = channels[recording.channel - 1 : recording.channel]
-    if not np.isfinite(channels).all():
-        raise Unusable("samples that are not finite")
-    if max(channels.max(), -channels.min()) > _LARGEST_SAMPLE:
-        raise Unusable("corrupt")
-    live = [samples for samples in channels if not _is_silent(samples, step)]
+    for reason, holds in damage(channels).items():
+        if holds:
+            raise Unusable(reason)
+    live = [samples for samples in channels if not is_silent(samples, step)]
     if not live:
         raise Unusable("silent")
     if not all(_are_alike(live[0], other) for other in live[1:]):
@@ -84,10 +82,6 @@ def _first_bytes(path: Path) -> bytes:
             file.seek(10 + sum(byte << 7 * place for place, byte in enumerate(reversed(head[6:10]))))
             return file.read(_HEAD_BYTES)
         return head
-
-
-def _is_silent(samples: Samples, step: float) -> bool:
-    return bool(np.ptp(samples) <= 2 * step or samples.std(dtype=np.float64) <= _SILENT_DEVIATION)
 
 
 def _are_alike(one: Samples, other: Samples) -> bool:

@@ -27,6 +27,7 @@ class Egg(Audio):
     name = "egg"
     sensor = "egg"
     version = 3
+    exportable = False
 
     polarity: Literal["auto", "normal", "inverted"] = Field(
         "auto",
