@@ -1,6 +1,5 @@
 import json
 import re
-from typing import ClassVar
 
 import jsonschema
 import numpy as np
