@@ -106,7 +106,7 @@ nav:
       - calibration.md
       - explanations.md
   - Writing a plugin:
-      - tutorial.md
+      - Tutorial: tutorial.md
       - plugins.md
   - Deployment:
       - serving.md
