@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from itertools import chain, product
 
 from phonia.cases.events import kinds_of_event
 from phonia.cases.labelling import HEALTHY_NAMES
@@ -32,7 +33,25 @@ def settled(spec: Spec, cases: Sequence[Case]) -> Spec:
         own["head"] = stage.head and stage.head.settle(kinds).model_dump(mode="json")
     for name, inputs in settled_inputs(spec, cases).items():
         content["branches"][name]["input"] = inputs
-    return validated(content, "spec")
+    spec = validated(content, "spec")
+    _require_true_times(spec, marked=any(case.events for case in cases))
+    return spec
+
+
+def _require_true_times(spec: Spec, *, marked: bool) -> None:
+    """Refuse a step that would part the frames from the events that a head learns. Vectors have no frames."""
+    timed = [branch for branch in spec.branches.values() if branch.chain().shape.form != "vector"]
+    for stage, branch in product(spec.training.rounds(), timed):
+        head = stage.head or spec.head
+        if not (head.finds and (marked or stage.data)):
+            continue
+        augmenters = branch.augment if stage.augment is None else stage.augment
+        for step in chain(branch.features, branch.encoder.first_steps(), augmenters, *branch.copies):
+            if step.moves_time:
+                raise InputError(
+                    f"head: {head.name} learns when events occur, but {step.name} moves the sound in time and"
+                    " leaves the events where they were. Remove that step, or choose another head."
+                )
 
 
 def with_every_recording(spec: Spec, cases: Sequence[Case]) -> Spec:

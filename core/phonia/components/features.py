@@ -59,6 +59,11 @@ class FeatureExtractor(Step):
 
     of: OneOrMore[str] = Field((), description="Earlier features or inputs to read; by default the input.")
 
+    @property
+    def moves_time(self) -> bool:
+        """True if a sound comes at another time in the result, as after a cut at the start."""
+        return False
+
     @abstractmethod
     def output_shape(self, *sources: FeatureShape) -> FeatureShape:
         """The shape of the result. Raises `ValueError` for sources or options that cannot work."""
@@ -133,6 +138,11 @@ class Augmenter(Component):
     @property
     def nature(self) -> Nature:
         return "random"
+
+    @property
+    def moves_time(self) -> bool:
+        """As for a `FeatureExtractor`."""
+        return False
 
     def check(self, shape: FeatureShape) -> None:
         """Raise `ValueError` for signals that it cannot perturb."""

@@ -16,13 +16,17 @@ class RandomSegment(Augmenter):
     """Keeps one stretch of each item, at a new place in every epoch (Miliaresi 2025).
 
     It cuts what the encoder reads: frames, or a waveform. Every start at which the stretch fits is equally
-    likely. Timed events in `Targets` are not shifted, so it does not suit a head that learns from them.
+    likely.
     """
 
     name = "random-segment"
     acts_on = "features"
 
     share: float = Field(2 / 3, gt=0, le=1, description="Share of each item's length that is kept.")
+
+    @property
+    def moves_time(self) -> bool:
+        return True
 
     def check(self, shape: FeatureShape) -> None:
         shape.require("frames", "waveform")

@@ -21,6 +21,10 @@ class TrimSilence(FeatureExtractor):
 
     below_db: float = Field(35, gt=0, le=120, description="How far under the loudest moment silence begins.")
 
+    @property
+    def moves_time(self) -> bool:
+        return True
+
     def output_shape(self, *sources: FeatureShape) -> FeatureShape:
         (source,) = sources
         source.require("waveform")

@@ -1,11 +1,14 @@
 import math
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+import phonia
+from lung_sounds import write_lungs
 from phonia import Encoded, EncodedShape, Event, Padded, Targets, Task
 from phonia.predictions.events import joined
 from phonia_plugins.analyses.events import paired
@@ -73,3 +76,53 @@ def test_pieces_of_an_event_are_joined():
 )
 def test_events_pair_by_their_overlap(marked, found, right):
     assert paired(*([Event(*span, "") for span in spans] for spans in (marked, found))) == right
+
+
+@pytest.fixture(scope="module")
+def lungs(tmp_path_factory):
+    return write_lungs(tmp_path_factory.mktemp("lungs"), 18)
+
+
+LUNGS = "branches.lungs"
+CUTTING = f"{LUNGS}.augment=[random-segment]"
+
+
+@pytest.mark.parametrize(
+    ("override", "step"),
+    [
+        (f"{LUNGS}.features=[trim-silence, {{use: log-mel, of: trim-silence}}]", "trim-silence"),
+        (f"{LUNGS}.features=[steady-middle, {{use: log-mel, of: steady-middle}}]", "steady-middle"),
+        (CUTTING, "random-segment"),
+        (f"{LUNGS}.augment=[{{use: spec-augment, time_warp: 40}}]", "spec-augment"),
+        ("training.stages=[{augment: [random-segment]}]", "random-segment"),
+    ],
+)
+def test_a_step_that_moves_time_is_refused_but_its_spec_still_loads(lungs, override, step):
+    with pytest.raises(phonia.InputError, match=f"detector learns when events occur, but {step} moves"):
+        phonia.validate("lungs", lungs, overrides=[override])
+    assert phonia.load_spec("lungs", [override, "head.events=[Wheeze]"]).head.finds
+
+
+@pytest.mark.parametrize(
+    "overrides",
+    [
+        [CUTTING, "head.events=[]"],
+        [CUTTING, "head=classifier"],
+        [
+            f"{LUNGS}.encoder=fcn",
+            "training.stages=[{head: classifier, augment: [random-segment]}, {epochs: 1}]",
+        ],
+        [
+            "branches.more={input: audio, encoder: plain, features:"
+            " [trim-silence, {use: log-mel, of: trim-silence}, {use: statistics, of: log-mel}]}"
+        ],
+    ],
+)
+def test_time_may_move_where_no_event_is_learnt_from_the_frames(lungs, overrides):
+    phonia.validate("lungs", lungs, overrides=overrides)
+
+
+@pytest.mark.parametrize("events", ["null", "[Wheeze]"])
+def test_time_may_move_in_data_without_events(lungs, events):
+    pd.read_csv(lungs).drop(columns="events").to_csv(plain := lungs.with_name("plain.csv"), index=False)
+    phonia.validate("lungs", plain, overrides=[CUTTING, f"head.events={events}"])

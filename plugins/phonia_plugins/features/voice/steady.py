@@ -22,6 +22,10 @@ class SteadyMiddle(PitchFeature):
 
     seconds: float = Field(3, ge=0.1, description="The most to keep, around the vowel's centre.")
 
+    @property
+    def moves_time(self) -> bool:
+        return True
+
     def output_shape(self, *sources: FeatureShape) -> FeatureShape:
         require_mono(*sources)
         return sources[0]
