@@ -2,6 +2,7 @@
 
 import time
 from datetime import timedelta
+from importlib.util import find_spec
 from typing import Self
 
 LOG_EVERY_S = 20
@@ -19,7 +20,9 @@ class Progress:
         from rich.console import Console
 
         self._console = Console(stderr=True, markup=False, highlight=False)
-        self._live = not self.silent and (self._console.is_terminal or self._console.is_jupyter)
+        # In a notebook rich's bar needs ipywidgets.
+        has_bars = bool(find_spec("ipywidgets")) if self._console.is_jupyter else self._console.is_terminal
+        self._live = has_bars and not self.silent
         self._bar = progress.Progress(
             progress.TextColumn("{task.description}", markup=False),
             progress.BarColumn(),
