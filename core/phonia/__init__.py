@@ -43,6 +43,7 @@ from phonia.features.extraction import Example, compute_example, compute_feature
 from phonia.features.leases import note_used
 from phonia.features.tally import note_added
 from phonia.features.upkeep import CacheContents, cache_contents, clear_cache, using_cache
+from phonia.files import write_whole
 from phonia.folders import cache_folder
 from phonia.progress import Progress
 from phonia.runs.checking import Checked, check
@@ -188,5 +189,6 @@ __all__ = [
     "validate",
     "write_page",
     "write_table",
+    "write_whole",
     "writing",
 ]

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from phonia.errors import InputError
+from phonia.files import write_whole
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,15 +25,7 @@ def write_table(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:
     """Save as a workbook if the name ends in .xlsx, else as CSV. The file is replaced whole or not at all."""
     path = Path(path)
     content = _workbook(table, path) if path.suffix.lower() == ".xlsx" else _csv(table)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_bytes(content)
-        partial.replace(path)
-    except OSError as error:
-        if os.path.exists(partial):  # noqa: PTH110 - Path's raises where the folder is a file
-            partial.unlink()
-        raise InputError(f"{path} cannot be written: {error.strerror}.") from error
+    write_whole(path, content)
 
 
 def csv_text(table: pd.DataFrame) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import phonia
-from phonia import InputError, writing
+from phonia import InputError, write_whole, writing
 
 if TYPE_CHECKING:
     from phonia import Model
@@ -39,14 +39,7 @@ def export(model: "Model | str | os.PathLike[str]", *, out: str | os.PathLike[st
 
     content, rates, difference = checked_graph(opened)
     _require_replaceable(path)  # again, since that took a while
-    draft = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    with writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_bytes(content)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+    write_whole(path, content)
     return Exported(path, rates, difference)
 
 

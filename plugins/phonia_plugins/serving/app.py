@@ -56,13 +56,13 @@ def app_for(model: Model, name: str, token: str | None) -> ASGIApp:
         lifespan=lifespan,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    for verb, work, most, summary in (
-        ("predict", answerer.predict, limits.MOST_REQUESTS, "Predict one case"),
-        ("explain", answerer.explain, limits.MOST_EXPLANATIONS, "The same, with pictures and voice measures"),
+    for verb, work, summary in (
+        ("predict", answerer.predict, "Predict one case"),
+        ("explain", answerer.explain, "The same, with pictures and voice measures"),
     ):
         described = operation(model, form, explained=verb == "explain")
         app.post(f"/{verb}", operation_id=verb, summary=summary, openapi_extra=described)(
-            _endpoint(form, work, most)
+            _endpoint(form, work)
         )
     app.get("/model", include_in_schema=False)(_constant(JSONResponse(for_page(model, form, name))))
     for address, path in _PAGE.items():
@@ -82,14 +82,14 @@ def _constant(response: Response) -> Callable[[], Awaitable[Response]]:
 
 
 def _endpoint(
-    form: Form, work: Callable[[Submission], Awaitable[Json]], most: int
+    form: Form, work: Callable[[Submission], Awaitable[Json]]
 ) -> Callable[[Request], Awaitable[Response]]:
     open_requests = 0
 
     async def respond(request: Request) -> Response:
         nonlocal open_requests
-        if open_requests >= most:
-            detail = f"The server is busy with its limit of {most} requests. Try again."
+        if open_requests >= limits.MOST_REQUESTS:
+            detail = f"The server is busy with its limit of {limits.MOST_REQUESTS} requests. Try again."
             raise HTTPException(503, detail, {"Retry-After": "1"})
         open_requests += 1
         try:

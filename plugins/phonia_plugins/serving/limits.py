@@ -5,7 +5,7 @@ MOST_MB = 50
 MOST_SECONDS = 120
 """Each recording, once it is decoded."""
 MOST_FIELD_BYTES = 200
-MOST_REQUESTS, MOST_EXPLANATIONS = 32, 4
-"""At once, whether they are being sent, waiting or being answered."""
+MOST_REQUESTS = 32
+"""At once at each endpoint, whether they are being sent, waiting or being answered."""
 SENDING_SECONDS = 120
 SHORTEST_TOKEN = 16

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from phonia import Metric, some, write_table
+from phonia import Metric, some, write_table, write_whole
 from phonia_plugins.analyses.bootstrap import Estimate
 from phonia_plugins.analyses.naming import counted
 from phonia_plugins.analyses.score_intervals import as_values
@@ -100,6 +100,4 @@ def _record_with_model(summary: Summary, choice: Choice | None, out: Path) -> No
 
 def _write_record(out: Path, summary: Summary, fingerprints: list[str], subjects: list[str]) -> None:
     record = {SWEEP: summary, "model_fingerprints": fingerprints, "learnt_from": subjects}
-    partial = out / ".metrics.partial"
-    partial.write_text(json.dumps(record, indent=1, allow_nan=False), encoding="utf-8")
-    partial.replace(out / METRICS)
+    write_whole(out / METRICS, json.dumps(record, indent=1, allow_nan=False).encode())

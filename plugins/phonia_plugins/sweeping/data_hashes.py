@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from phonia import Case, InputError, RecordingModality, Spec, read_corpus, writing
+from phonia import Case, InputError, RecordingModality, Spec, read_corpus, write_whole
 from phonia_plugins.sweeping.folder import ADVICE, is_finished
 from phonia_plugins.sweeping.trials import Trial
 
@@ -27,10 +27,7 @@ def require_same_data(out: Path, trials: Sequence[Trial]) -> None:
                 f"{out / name} was run before a recording, label or record of its data, or the model that it"
                 f" starts from, was changed. {ADVICE}"
             )
-    partial = out / ".hashes.partial"
-    with writing(out):
-        partial.write_text(json.dumps(hashes, indent=1), encoding="utf-8")
-        partial.replace(file)
+    write_whole(file, json.dumps(hashes, indent=1).encode())
 
 
 def _hashes(trials: Sequence[Trial]) -> dict[str, str]:
