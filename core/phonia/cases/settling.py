@@ -8,6 +8,7 @@ from phonia.cases.events import kinds_of_event
 from phonia.cases.labelling import HEALTHY_NAMES
 from phonia.cases.selection import field_named, identity
 from phonia.components.cases import Case, Recording
+from phonia.components.features import Augmenter, FeatureExtractor
 from phonia.components.inputs import Modality, RecordingModality
 from phonia.errors import InputError, some, suggest
 from phonia.spec.branches import Branch
@@ -46,7 +47,9 @@ def _require_true_times(spec: Spec, *, marked: bool) -> None:
         if not (head.finds and (marked or stage.data)):
             continue
         augmenters = branch.augment if stage.augment is None else stage.augment
-        for step in chain(branch.features, branch.encoder.first_steps(), augmenters, *branch.copies):
+        steps: list[FeatureExtractor | Augmenter] = [*branch.features, *branch.encoder.first_steps()]
+        steps += chain(augmenters, *branch.copies)
+        for step in steps:
             if step.moves_time:
                 raise InputError(
                     f"head: {head.name} learns when events occur, but {step.name} moves the sound in time and"
