@@ -19,6 +19,13 @@ def max_over_time(frames: Tensor, lengths: Tensor | None) -> Tensor:
     return frames.max(-1).values
 
 
+def mean_over_time(frames: Tensor, lengths: Tensor | None) -> Tensor:
+    """(items, channels, time) to (items, channels)."""
+    if lengths is None:
+        return frames.mean(-1)
+    return frames.where(within(lengths, frames.shape[-1])[:, None], 0).sum(-1) / lengths[:, None]
+
+
 class MaskedGroupNorm(nn.GroupNorm):
     """Normalises each item by its own moments, without its padding, which must be finite.
 

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from phonia import Encoded, FeatureShape, Padded
+from phonia_plugins.encoders.masked import mean_over_time
 
 CELLS = {"gru": nn.GRU, "lstm": nn.LSTM}
 
@@ -49,10 +50,7 @@ class RecurrentModule(nn.Module):
         with nullcontext() if gains else torch.autocast(values.device.type, enabled=False):
             for layer in self.children():
                 values = layer(values, lengths)
-        if mask is None or lengths is None:
-            return Encoded(values.mean(1), Padded(values.mT), self.hop)
-        pooled = values.where(mask[..., None], 0).sum(1) / lengths[:, None]
-        return Encoded(pooled, Padded(values.mT, lengths), self.hop)
+        return Encoded(mean_over_time(values.mT, lengths), Padded(values.mT, lengths), self.hop)
 
 
 def _reversed(values: Tensor, lengths: Tensor | None) -> Tensor:

@@ -1,9 +1,10 @@
 """The torch module behind the encoder `statistics`."""
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from phonia import Encoded, Padded
+from phonia_plugins.encoders.masked import mean_over_time
 
 _LEAST_VARIANCE = 1e-12  # the root has no finite gradient at 0
 
@@ -16,13 +17,7 @@ class StatisticsModule(nn.Module):
         self.hop = hop
 
     def forward(self, batch: Padded) -> Encoded:
-        values, mask = batch.values.float(), batch.mask()
-        mean = _mean(values, mask)
-        variance = _mean((values - mean[..., None]).square(), mask)
+        values = batch.values.float()
+        mean = mean_over_time(values, batch.lengths)
+        variance = mean_over_time((values - mean[..., None]).square(), batch.lengths)
         return Encoded(torch.cat([mean, variance.clamp(min=_LEAST_VARIANCE).sqrt()], 1), batch, self.hop)
-
-
-def _mean(values: Tensor, mask: Tensor | None) -> Tensor:
-    if mask is None:
-        return values.mean(2)
-    return values.where(mask[:, None], 0).sum(2) / mask.sum(1, keepdim=True)

@@ -3,14 +3,11 @@
 from torch import nn
 
 from phonia import Padded
+from phonia_plugins.encoders.masked import mean_over_time
 
 
 class Centred(nn.Module):
     """The padding has no part in the means."""
 
     def forward(self, batch: Padded) -> Padded:
-        values, mask = batch.values, batch.mask()
-        if mask is None:
-            return Padded(values - values.mean(2, keepdim=True))
-        sums = values.where(mask[:, None], 0).sum(2, keepdim=True)
-        return Padded(values - sums / mask.sum(1)[:, None, None], batch.lengths)
+        return Padded(batch.values - mean_over_time(batch.values, batch.lengths)[..., None], batch.lengths)

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, pad
 
 from phonia import Encoded, Event, Padded, Table, Targets, Task
+from phonia_plugins.encoders.masked import mean_over_time
 
 THRESHOLD = 0.5
 """An event lasts while the kinds' probabilities add up to this."""
@@ -62,8 +63,7 @@ class DetectorModule(nn.Module):
             for each in (shares, np.array([bool(events) for events in targets.events]))
         )
         losses = cross_entropy(scores.values, wanted, reduction="none")
-        mask = scores.mask()
-        means = losses.mean(1) if mask is None else losses.where(mask, 0).sum(1) / mask.sum(1)
+        means = mean_over_time(losses[:, None], scores.lengths)[:, 0]
         return means * (marked | (targets.labels == self.healthy))
 
     def shares(self, events: Sequence[Event], frames: int, hop: float) -> NDArray[np.float32]:
