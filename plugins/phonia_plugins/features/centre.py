@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from phonia import FeatureShape, Signal, TorchFeature
+from phonia_plugins.features.framing import require_frames
 
 if TYPE_CHECKING:
     from torch import nn
@@ -26,7 +27,7 @@ class Centre(TorchFeature):
 
     def output_shape(self, *sources: FeatureShape) -> FeatureShape:
         (source,) = sources
-        source.require("frames")
+        require_frames(source)
         return source
 
     def refusals(self, *sources: Signal) -> dict[str, Any]:

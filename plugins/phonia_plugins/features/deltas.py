@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from pydantic import Field, field_validator
 
 from phonia import FeatureShape, TorchFeature
+from phonia_plugins.features.framing import require_frames
 
 if TYPE_CHECKING:
     from torch import nn
@@ -33,10 +34,7 @@ class Deltas(TorchFeature):
 
     def output_shape(self, *sources: FeatureShape) -> FeatureShape:
         (source,) = sources
-        if source.form != "frames":
-            raise ValueError(
-                f"needs frames, but gets {source.form}. Name a feature in `of`, as in `of: mfcc`"
-            )
+        require_frames(source)
         return source
 
     def build(self, *sources: FeatureShape) -> nn.Module:

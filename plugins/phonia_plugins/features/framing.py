@@ -71,6 +71,12 @@ class FourierFeature(FramedFeature):
         return Framing(rate, hop, window, self.window, fft)
 
 
+def require_frames(source: FeatureShape) -> None:
+    """For a feature of another feature, which gets the input if `of` is forgotten."""
+    if source.form != "frames":
+        raise ValueError(f"needs frames, but gets {source.form}. Name a feature in `of`, as in `of: log-mel`")
+
+
 def top_hz(high_hz: float | None, rate: float, low_hz: float = 0) -> float:
     """The option `high_hz` at a sample rate. Raises `ValueError` where it cannot work."""
     top = high_hz or rate / 2

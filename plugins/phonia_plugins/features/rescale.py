@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from pydantic import Field
 
 from phonia import FeatureShape, TorchFeature
+from phonia_plugins.features.framing import require_frames
 
 if TYPE_CHECKING:
     from torch import nn
@@ -28,10 +29,7 @@ class Rescale(TorchFeature):
 
     def output_shape(self, *sources: FeatureShape) -> FeatureShape:
         (source,) = sources
-        if source.form != "frames":
-            raise ValueError(
-                f"needs frames, but gets {source.form}. Name a feature in `of`, as in `of: log-mel`"
-            )
+        require_frames(source)
         if self.low >= self.high:
             raise ValueError(f"`low` ({self.low:g}) must be below `high` ({self.high:g})")
         return source

@@ -1,6 +1,7 @@
 """Frames summed up as one vector."""
 
 from phonia import FeatureExtractor, FeatureShape, Signal, array_namespace
+from phonia_plugins.features.framing import require_frames
 from phonia_plugins.features.standardise import Standardise
 
 
@@ -16,8 +17,7 @@ class Statistics(FeatureExtractor):
 
     def output_shape(self, *sources: FeatureShape) -> FeatureShape:
         (source,) = sources
-        if source.form != "frames":
-            raise ValueError(f"needs frames, but gets {source.form}. Name a feature in `of`")
+        require_frames(source)
         return FeatureShape("vector", 2 * source.channels)
 
     def extract(self, *sources: Signal) -> Signal:
