@@ -1,16 +1,24 @@
-"""A corpus's questionnaire answers as record fields."""
+"""Questionnaire answers as record fields."""
 
 import re
 from collections.abc import Mapping
 
 from phonia import Row, Table, Value
 
-# Excel saves a truth value in its own language.
+# The words, and then the truth values that Excel saves in its own language.
 _SPELLINGS = {
-    "yes": "yes y 1 true wahr vrai verdadero verdadeiro vero waar sant sand tosi prawda истина",
-    "no": "no n 0 false falsch faux falso onwaar falskt falsk usann epätosi fałsz ложь",
+    "yes": "yes y 1 ja j oui si sí sì sim tak да 是 有 はい"
+    " true wahr vrai verdadero verdadeiro vero waar sant sand tosi prawda истина",
+    "no": "no n 0 nein nee non não nie нет 否 无 無 いいえ"
+    " false falsch faux falso onwaar falskt falsk usann epätosi fałsz ложь",
 }
 _ANSWERS = {spelling: answer for answer, spellings in _SPELLINGS.items() for spelling in spellings.split()}
+_CODE = re.compile(r"0\d+")
+
+
+def as_yes_or_no(answer: str) -> str | None:
+    """`yes`, `no`, or None for any other answer."""
+    return _ANSWERS.get(Table.fold(answer).removesuffix(".0").removesuffix(",0"))
 
 
 def yes_or_no(row: Row, column: str) -> str | None:
@@ -18,10 +26,14 @@ def yes_or_no(row: Row, column: str) -> str | None:
     written = row.text(column)
     if written is None:
         return None
-    answer = _ANSWERS.get(Table.fold(written).removesuffix(".0").removesuffix(",0"))
-    if answer is None:
+    if (answer := as_yes_or_no(written)) is None:
         raise row.error(column, "is not yes or no.")
     return answer
+
+
+def is_code(answer: str) -> bool:
+    """Whether it is written like `007`."""
+    return bool(_CODE.fullmatch(answer))
 
 
 def field_name(question: str) -> str:

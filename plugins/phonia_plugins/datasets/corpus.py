@@ -1,19 +1,18 @@
 """What the readers of published corpora share: finding the corpus in the folder that a user names."""
 
-import os
 from abc import abstractmethod
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import ClassVar
 
 from phonia import Case, Dataset, InputError, Table, read_table
+from phonia_plugins.datasets.listing import files_in, folders_in
 from phonia_plugins.modalities.decoding import SUFFIXES
 
 HEALTHY, PATHOLOGICAL, POSITIVE = "healthy", "pathological", "positive"
 TABLE_SUFFIXES = (".csv", ".xlsx", ".tsv")
 MAX_WRAPPERS = 3
-_LEFT_BY_SYSTEMS = (".", "~$", "__MACOSX")
 
 
 class Corpus(Dataset):
@@ -22,8 +21,6 @@ class Corpus(Dataset):
     title: ClassVar[str]
     layout: ClassVar[str]
     """What the corpus's folder holds. It follows "that has" in a message."""
-    recipe: ClassVar[str]
-    """What `phonia init` extends, where that is not its usual one."""
 
     @classmethod
     @abstractmethod
@@ -67,32 +64,6 @@ def _unwrapped(folder: Path) -> Iterator[Path]:
 def has_own_data(folder: Path) -> bool:
     """Whether tables or sound files lie directly in it."""
     return bool(files_in(folder, (*TABLE_SUFFIXES, *SUFFIXES)))
-
-
-def folders_in(folder: Path) -> list[Path]:
-    """In order of name. Empty if the folder is not there."""
-    return [folder / entry.name for entry in _entries(folder) if entry.is_dir()]
-
-
-def files_in(folder: Path, suffixes: Collection[str] = ("",)) -> list[Path]:
-    """Those with one of the endings, in any letter case, in order of name."""
-    endings = tuple(suffixes)
-    return [folder / e.name for e in _entries(folder) if e.name.lower().endswith(endings) and not e.is_dir()]
-
-
-def files_under(folder: Path, suffixes: Collection[str], depth: int) -> Iterator[Path]:
-    """Also those up to `depth` folders down."""
-    yield from files_in(folder, suffixes)
-    for inner in folders_in(folder) if depth else ():
-        yield from files_under(inner, suffixes, depth - 1)
-
-
-def _entries(folder: Path) -> list[os.DirEntry[str]]:
-    try:
-        with os.scandir(folder) as found:
-            return sorted((e for e in found if not e.name.startswith(_LEFT_BY_SYSTEMS)), key=lambda e: e.name)
-    except (FileNotFoundError, NotADirectoryError):
-        return []
 
 
 def table_in(folder: Path, *stems: str) -> Path | None:

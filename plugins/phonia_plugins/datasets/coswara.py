@@ -12,16 +12,8 @@ from phonia import Case, InputError, Recording, Row, Table, Value
 from phonia_plugins.datasets import cells
 from phonia_plugins.datasets.answers import field_name, known, yes_or_no
 from phonia_plugins.datasets.archives import unpacked
-from phonia_plugins.datasets.corpus import (
-    HEALTHY,
-    POSITIVE,
-    Corpus,
-    files_in,
-    files_under,
-    folders_in,
-    table_in,
-    table_with,
-)
+from phonia_plugins.datasets.corpus import HEALTHY, POSITIVE, Corpus, table_in, table_with
+from phonia_plugins.datasets.listing import files_in, files_under, folders_in
 
 SOUNDS = (
     "breathing-deep",

@@ -6,16 +6,8 @@ from pathlib import Path
 from phonia import Case, InputError, Recording, Row, Table, Value, read_table, some
 from phonia_plugins.datasets import cells
 from phonia_plugins.datasets.answers import field_name, known, yes_or_no
-from phonia_plugins.datasets.corpus import (
-    HEALTHY,
-    PATHOLOGICAL,
-    TABLE_SUFFIXES,
-    Corpus,
-    files_in,
-    files_under,
-    folders_in,
-    mentions,
-)
+from phonia_plugins.datasets.corpus import HEALTHY, PATHOLOGICAL, TABLE_SUFFIXES, Corpus, mentions
+from phonia_plugins.datasets.listing import files_in, files_under, folders_in
 
 _NORMAL = "Normal"
 _DISORDERS_2018 = {"neoplasm", "phonotrauma", "vocal_palsy"}

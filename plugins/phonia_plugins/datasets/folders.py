@@ -8,11 +8,12 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from phonia import Case, Dataset, InputError, Recording, Row, Table, short_names, some
+from phonia import Case, Dataset, InputError, Recording, Row, Sensors, Table, short_names, some
 from phonia_plugins.datasets.joining import Placing, stray_cases
+from phonia_plugins.datasets.listing import folders_in
 from phonia_plugins.datasets.patterns import MISFIT, Pattern, checked, example_for, recordings_under
 from phonia_plugins.datasets.row_cases import cases_of
-from phonia_plugins.datasets.sensors import SOUND, Sensors
+from phonia_plugins.datasets.sensors import SOUND
 from phonia_plugins.datasets.table import UserTable, table_files
 
 # Training sets aside its own cases for early stopping, so a validation folder joins the training one.
@@ -39,8 +40,7 @@ class Folders(Dataset):
     @classmethod
     def recognises(cls, path: Path) -> bool:
         with suppress(OSError):
-            folders = (each for each in path.iterdir() if each.is_dir() and not each.name.startswith("."))
-            filled = (folder for folder in folders if any(recordings_under(folder)))
+            filled = (folder for folder in folders_in(path) if any(recordings_under(folder)))
             return len(list(islice(filled, 2))) == 2 and not UserTable.recognises(path)
         return False
 

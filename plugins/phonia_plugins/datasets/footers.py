@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from phonia import Row, Table
-from phonia_plugins.datasets.sensors import Sensors
+from phonia import Row, Sensors, Table
+from phonia_plugins.datasets.sensors import names_a_recording
 
 _TOTAL = re.compile(
     r"((grand |sub-? ?)?total[se]?|sum|summe|gesamt\w*|somme|suma|mean|average|median|mittelwert|moyenne"
@@ -24,7 +24,7 @@ def without_footers(table: Table) -> Table:
     # Where the rows themselves start with several words, such as names, that is no sign of a note.
     wordy = 2 * sum(" " in row.cells[table.columns[0]] for row in rows) > len(rows)
     labels = Counter(Table.fold(row.cells.get("label", "")) for row in rows)
-    while len(rows) > 1 and not any(map(sensors.names_a_recording, rows[-1].cells.values())):
+    while len(rows) > 1 and not any(names_a_recording(cell, sensors) for cell in rows[-1].cells.values()):
         row, filled = rows[-1], _filled(rows[-1])
         first = row.cells[table.columns[0]]
         lone = len(filled) == 1 < len(_filled(rows[0]))
@@ -50,5 +50,5 @@ def _is_total(row: Row) -> bool:
 
 def _is_units(row: Row, sensors: Sensors) -> bool:
     """Text about the columns, where the first row of data would have a subject, a label or a value."""
-    texts = not any(row.is_number(c) or sensors.names_a_recording(row.cells[c]) for c in _filled(row))
+    texts = not any(row.is_number(c) or names_a_recording(row.cells[c], sensors) for c in _filled(row))
     return texts and row.cells.get("subject") == "" and not row.cells.get("label")

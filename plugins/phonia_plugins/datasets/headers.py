@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from phonia import InputError, Table, some, suggest
-from phonia_plugins.datasets.sensors import Sensors
+from phonia import InputError, Sensors, Table, some, suggest
+from phonia_plugins.datasets.sensors import names_a_recording
 
 # Only ever offered: a wrong guess at the subject would put one person on both sides of a split.
 _LIKELY = {
@@ -23,8 +23,8 @@ def standard(table: Table, columns: Mapping[str, str], *, strict: bool) -> Table
                 advice = f"The table's header goes on the right, as in {{{header}: {name}}}."
             raise InputError(f"dataset.columns.{name}: {table.path.name} has no column '{header}'. {advice}")
     table = table.renamed({name: header for name, header in headers.items() if header in table.columns})
-    files = (row.cells.get("file", "") for row in table.rows)
-    is_audio = any(map(Sensors().names_a_recording, files))  # not a file number
+    sensors, files = Sensors(), (row.cells.get("file", "") for row in table.rows)
+    is_audio = any(names_a_recording(file, sensors) for file in files)  # not a file number
     return table.renamed({"audio": "file"}) if is_audio and "audio" not in table.columns else table
 
 

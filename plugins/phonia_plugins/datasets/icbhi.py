@@ -6,7 +6,8 @@ from pathlib import Path
 from phonia import Case, Event, InputError, Recording, Row, Split
 from phonia_plugins.datasets import cells
 from phonia_plugins.datasets.answers import known, yes_or_no
-from phonia_plugins.datasets.corpus import Corpus, files_in
+from phonia_plugins.datasets.corpus import Corpus
+from phonia_plugins.datasets.listing import files_in
 from phonia_plugins.datasets.plain_text import numbered_lines
 
 _FILE_NAME = re.compile(

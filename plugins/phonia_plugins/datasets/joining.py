@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from phonia import Case, InputError, Row, Table, some
+from phonia import Case, InputError, Row, Sensors, Table, some
 from phonia_plugins.datasets.naming import identity
 from phonia_plugins.datasets.patterns import MISFIT, Pattern, recordings_under
-from phonia_plugins.datasets.sensors import Sensors
 
 Strays = dict[Path, str]
 """The recordings that cannot be placed, and why."""

@@ -6,9 +6,8 @@ import unicodedata
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
-from phonia import InputError, Table
+from phonia import InputError, Sensors, Table
 from phonia_plugins.datasets.naming import identity
-from phonia_plugins.datasets.sensors import Sensors
 
 MAX_PARTS = 8
 MISFIT = "its name does not fit `dataset.pattern`"

@@ -4,9 +4,9 @@ import os
 import unicodedata
 from pathlib import Path
 
-from phonia import InputError, Recording, Row, Table
+from phonia import InputError, Recording, Row, Sensors, Table
 from phonia_plugins.datasets.cells import stretch
-from phonia_plugins.datasets.sensors import SOUND, Sensors
+from phonia_plugins.datasets.sensors import SOUND, names_a_recording
 
 _ALWAYS_RECORDINGS = ("audio", "egg")
 _NEVER_RECORDINGS = ("subject", "label", "case", "task")
@@ -26,7 +26,7 @@ def recording_columns(table: Table) -> Columns:
         if column in _NEVER_RECORDINGS or (column == "events" and has_label_tracks(table)):
             continue
         filled = [cell.strip('"') for row in table.rows if (cell := row.text(column)) and cell != "-"]
-        paths = list(filter(columns.sensors.names_a_recording, filled))
+        paths = [cell for cell in filled if names_a_recording(cell, columns.sensors)]
         if column in _ALWAYS_RECORDINGS or 2 * len(paths) >= max(len(filled), 1):
             name, sensor = held = columns.sensors.name_and_sensor(column, paths[0] if paths else "")
             if held in taken:

@@ -1,18 +1,17 @@
 """The cases of a table whose columns have their standard names."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from phonia import Case, Row, Table, Value, short_names
 from phonia_plugins.datasets import cells
+from phonia_plugins.datasets.answers import is_code, known
 from phonia_plugins.datasets.label_tracks import events_in
 from phonia_plugins.datasets.naming import case_ids, identity, labels_of, one_spelling
 from phonia_plugins.datasets.recording_columns import has_label_tracks, recording_columns, recordings_in
 from phonia_plugins.datasets.visits import as_visits
 
 COLUMNS = ("subject", "label", "audio", "case", "age", "sex", "split", "start", "end", "egg", "task")
-_CODE = re.compile(r"0\d+")
 
 
 def cases_of(
@@ -66,13 +65,13 @@ def cases_of(
 
 def _is_numeric(table: Table, column: str) -> bool:
     """Whether the whole column is numbers. Codes such as `007` are not."""
-    return all(row.is_number(column) and not _CODE.fullmatch(row.cells[column]) for row in table.rows)
+    return all(row.is_number(column) and not is_code(row.cells[column]) for row in table.rows)
 
 
 def _record(row: Row, numeric: dict[str, bool], sex_codes: Mapping[str, str]) -> dict[str, Value]:
     values: dict[str, Value | None] = {"age": cells.age(row, "age"), "sex": _sex(row, sex_codes)}
     values |= {name: row.number(name) if numeric[name] else row.text(name) for name in numeric}
-    return {name: value for name, value in values.items() if value is not None}
+    return known(values)
 
 
 def _sex(row: Row, codes: Mapping[str, str]) -> str | None:

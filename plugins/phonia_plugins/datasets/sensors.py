@@ -1,14 +1,12 @@
 """The installed sensors, as a table's cells name their files."""
 
-import phonia
+from phonia import Sensors
+from phonia_plugins.modalities.audio import Audio
 
-SOUND = "audio"
+SOUND = Audio.sensor
 _READ_WHEN_NAMED = (".egg",)  # no modality looks for these in a folder, where they would pass for a voice
 
 
-class Sensors(phonia.Sensors):
-    """Also knows the endings that count only where a table names the file."""
-
-    def names_a_recording(self, cell: str) -> bool:
-        """Whether the cell ends as a recording's name does."""
-        return cell.strip('"').lower().endswith(self.suffixes + _READ_WHEN_NAMED)
+def names_a_recording(cell: str, sensors: Sensors) -> bool:
+    """Whether the cell ends as a recording's name does."""
+    return cell.strip('"').lower().endswith(sensors.suffixes + _READ_WHEN_NAMED)

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from phonia import Case, Event, InputError, Recording
-from phonia_plugins.datasets.corpus import Corpus, files_in, files_under
+from phonia_plugins.datasets.corpus import Corpus
+from phonia_plugins.datasets.listing import files_in, files_under
 
 _PREFIXES = ("{}", "{}2022", "BioCAS2022/{}2022", "BioCAS2022/{}")
 _TEST_SETS = ("inter", "intra")

@@ -12,14 +12,13 @@ from phonia_plugins.datasets.corpus import (
     HEALTHY,
     PATHOLOGICAL,
     Corpus,
-    files_under,
-    folders_in,
     has_own_data,
     mentions,
     table_in,
     table_with,
 )
 from phonia_plugins.datasets.dates import ages_at
+from phonia_plugins.datasets.listing import files_under, folders_in
 
 _TABLES = ("summary", "overview")
 _COLUMNS = ("AufnahmeID", "AufnahmeTyp", "AufnahmeDatum", "SprecherID", "Geburtsdatum", "Geschlecht")

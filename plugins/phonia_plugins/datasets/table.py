@@ -11,11 +11,12 @@ from phonia import Case, Dataset, InputError, Table, read_table, some
 from phonia_plugins.datasets.footers import without_footers
 from phonia_plugins.datasets.headers import no_subject, standard
 from phonia_plugins.datasets.joining import joined, stray_cases
+from phonia_plugins.datasets.listing import files_in
 from phonia_plugins.datasets.patterns import Pattern, checked
 from phonia_plugins.datasets.recording_columns import locate, recording_columns
 from phonia_plugins.datasets.row_cases import COLUMNS, cases_of
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
+_SOUGHT = (".csv", ".tsv", ".xlsx", ".xlsm")  # in a folder, where corpora keep thousands of .txt annotations
 _NOBODY = re.compile(r"\W*|unknown|missing|none", re.IGNORECASE)  # who may be anyone else in the table
 
 
@@ -53,7 +54,7 @@ class UserTable(Dataset):
             if path.is_dir():
                 return len(cls()._tables_in(path)) == 1
             # Reading an xls or ods file tells its owner how to save it.
-            return path.is_file() and path.suffix.lower() in (*TABLE_SUFFIXES, ".xls", ".ods")
+            return path.is_file() and path.suffix.lower() in (*_SOUGHT, ".txt", ".xls", ".ods")
         return False
 
     def cases(self, path: Path) -> list[Case]:
@@ -118,9 +119,4 @@ class UserTable(Dataset):
 
 def table_files(folder: Path) -> list[Path]:
     """The files of a folder that may be tables."""
-    # Corpora keep thousands of .txt annotations; Excel and macOS leave ~$ and ._ files about.
-    return [
-        file
-        for file in sorted(folder.iterdir())
-        if file.suffix.lower() in set(TABLE_SUFFIXES) - {".txt"} and not file.name.startswith(("~$", "."))
-    ]
+    return files_in(folder, _SOUGHT)

@@ -7,7 +7,8 @@ from pathlib import Path
 from phonia import Case, InputError, Recording, Row, Value
 from phonia_plugins.datasets import cells
 from phonia_plugins.datasets.answers import field_name, known, yes_or_no
-from phonia_plugins.datasets.corpus import HEALTHY, POSITIVE, Corpus, files_in, table_in, table_with
+from phonia_plugins.datasets.corpus import HEALTHY, POSITIVE, Corpus, table_in, table_with
+from phonia_plugins.datasets.listing import files_in
 
 _FILE_NAME = re.compile(r"(pos|neg)-\d+-(?P<patient>\d+)(-.*)?", re.IGNORECASE)
 _SUFFIXES = (".mp3", ".wav", ".flac")  # of two copies, the earlier kind is read

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from phonia import Case, InputError, Recording, Row, Table, Value
+from phonia_plugins.datasets.answers import known
 from phonia_plugins.datasets.naming import identity, one_spelling
 
 Member = tuple[Row, Case]
@@ -56,16 +57,16 @@ def _fields_of_files(groups: list[list[Member]]) -> set[str]:
 
 def _visit(name: str, members: list[Member], of_files: set[str]) -> Case:
     def agreed(column: str, values: list[T | None]) -> T | None:
-        known = [(row, value) for (row, _), value in zip(members, values, strict=True) if value is not None]
-        for row, value in known[1:]:
-            first, wanted = known[0]
+        given = [(row, value) for (row, _), value in zip(members, values, strict=True) if value is not None]
+        for row, value in given[1:]:
+            first, wanted = given[0]
             if value != wanted and _comparable(value) != _comparable(wanted):
                 raise row.error(
                     column,
                     f"differs from '{first.cells[column]}' in {first.where}, of the same visit ({name})."
                     " Correct one, or tell the visits apart with `visit`.",
                 )
-        return known[0][1] if known else None
+        return given[0][1] if given else None
 
     cases = [case for _, case in members]
     agreed("subject", [case.subject if row.text("subject") else None for row, case in members])
@@ -89,7 +90,7 @@ def _visit(name: str, members: list[Member], of_files: set[str]) -> Case:
         id=name,
         labels={"label": label} if label else {},
         recordings=recordings,
-        record={field: value for field, value in record.items() if value is not None},
+        record=known(record),
         events=timed[0][1].events if timed else (),
         split=agreed("split", [case.split for case in cases]),
     )

@@ -6,7 +6,8 @@ from pathlib import Path
 from phonia import Case, InputError, Recording, Row, Table
 from phonia_plugins.datasets import cells
 from phonia_plugins.datasets.answers import known
-from phonia_plugins.datasets.corpus import HEALTHY, PATHOLOGICAL, Corpus, files_in
+from phonia_plugins.datasets.corpus import HEALTHY, PATHOLOGICAL, Corpus
+from phonia_plugins.datasets.listing import files_in
 from phonia_plugins.datasets.plain_text import numbered_lines
 
 _NAME = re.compile(r"voice\d{3}")

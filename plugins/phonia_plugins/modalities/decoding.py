@@ -12,21 +12,8 @@ from phonia_plugins.modalities.stretches import Samples, Stretch
 
 SUFFIXES = (
     *(".wav", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".aif", ".aiff", ".nsp", ".hea"),
-    *(
-        ".m4a",
-        ".aac",
-        ".webm",
-        ".weba",
-        ".mka",
-        ".mkv",
-        ".3gp",
-        ".3gpp",
-        ".3ga",
-        ".amr",
-        ".wma",
-        ".mp4",
-        ".mov",
-    ),
+    *(".m4a", ".aac", ".webm", ".weba", ".mka", ".mkv"),
+    *(".3gp", ".3gpp", ".3ga", ".amr", ".wma", ".mp4", ".mov"),
 )
 """By which to find sound in a folder. An `.egg` file is no voice, and a `.dat` file is read by its header."""
 

@@ -8,14 +8,9 @@ import numpy as np
 from pydantic import Field
 
 from phonia import FeatureExtractor, FeatureShape, Nature, Signal, State, Unusable
+from phonia_plugins.datasets.answers import as_yes_or_no, is_code
 from phonia_plugins.features.standardise import Scale, Standardise
-from phonia_plugins.modalities.record_answers import (
-    as_category,
-    as_number,
-    as_yes_or_no,
-    is_blank_number,
-    is_code,
-)
+from phonia_plugins.modalities.record_answers import as_category, as_number, is_blank_number
 
 FEWEST_SUBJECTS = 5
 """A rarer category could identify someone, and a network could learn nothing from it."""

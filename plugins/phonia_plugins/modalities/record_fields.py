@@ -5,13 +5,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from phonia import Case, InputError, Table, Value, suggest
-from phonia_plugins.modalities.record_answers import (
-    as_category,
-    as_number,
-    is_blank_number,
-    is_code,
-    is_known,
-)
+from phonia_plugins.datasets.answers import is_code
+from phonia_plugins.modalities.record_answers import as_category, as_number, is_blank_number, is_known
 
 MOST_CODES = 12
 """A field with more different numbers than this is a quantity."""
