@@ -8,7 +8,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from phonia import Grid, Picture, Section, some
-from phonia_plugins.measuring.effects import FEWEST, Effect, Estimate, are_paired, effect
+from phonia_plugins.analyses.bootstrap import Estimate
+from phonia_plugins.measuring.effects import FEWEST, Effect, are_paired, effect
 from phonia_plugins.measuring.groups import Grouping, subject_means
 from phonia_plugins.measuring.readings import Readings
 from phonia_plugins.measuring.wording import figures, title_of
@@ -81,7 +82,7 @@ def _row(name: str, found: Effect, paired: bool) -> list[str]:
 
 
 def _interval(estimate: Estimate, scale: float) -> str:
-    return "{} [{}, {}]".format(*(figures(value, scale) for value in estimate))
+    return "{} [{}, {}]".format(*(figures(value, scale) for value in estimate if value is not None))
 
 
 def _distributions(measures: Mapping[str, Groups], colours: Sequence[str], joined: bool) -> Figure:

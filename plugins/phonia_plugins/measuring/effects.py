@@ -2,20 +2,13 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
+from phonia_plugins.analyses.bootstrap import Estimate
+
 FEWEST = 3
 """Subjects in each group, below which no interval is given."""
-
-
-class Estimate(NamedTuple):
-    """A value and its 95% interval."""
-
-    value: float
-    low: float
-    high: float
 
 
 @dataclass(frozen=True)
@@ -63,19 +56,20 @@ def effect(first: Mapping[str, float], second: Mapping[str, float], *, paired: b
     freedom = len(a) - 1 if paired else error**2 / ((variances / sizes) ** 2 / (sizes - 1)).sum()
     difference, reach = float(b.mean() - a.mean()), float(stdtrit(freedom, 0.975) * np.sqrt(error))
     sd, sd_freedom = float(np.sqrt(variances.mean())), variances.sum() ** 2 / unsteadiness  # Satterthwaite's
-    spread = Estimate(sd, *(sd * np.sqrt(sd_freedom / chdtri(sd_freedom, [0.025, 0.975]))))
+    low, high = sd * np.sqrt(sd_freedom / chdtri(sd_freedom, [0.025, 0.975]))
+    ends = _lowest(difference, reach, sd, low, high), -_lowest(-difference, reach, sd, low, high)
     return Effect(
         counts,
         tuple((float(each.mean()), float(each.std(ddof=1))) for each in (a, b)),
         Estimate(difference, difference - reach, difference + reach),
-        Estimate(difference / sd, _lowest(difference, reach, spread), -_lowest(-difference, reach, spread)),
+        Estimate(difference / sd, *ends),
     )
 
 
-def _lowest(difference: float, reach: float, sd: Estimate) -> float:
+def _lowest(difference: float, reach: float, sd: float, sd_low: float, sd_high: float) -> float:
     """The d at which the interval of `difference - d * sd` starts at 0, its two reaches added in squares."""
     is_positive = difference > reach
-    constant, half = difference**2 - reach**2, difference * sd.value
-    square = sd.value**2 - ((sd.high if is_positive else sd.low) - sd.value) ** 2
+    constant, half = difference**2 - reach**2, difference * sd
+    square = sd**2 - ((sd_high if is_positive else sd_low) - sd) ** 2
     root = np.sqrt(half**2 - constant * square)
     return float(constant / (half + root) if is_positive else (half - root) / square)

@@ -3,24 +3,8 @@
 import math
 
 _UNITS = {"hz": "Hz", "db": "dB", "percent": "%", "s": "s", "ms": "ms", "us": "µs", "semitones": "semitones"}
-_CAPITALS = {
-    "f0",
-    "f1",
-    "f2",
-    "f3",
-    "hnr",
-    "snr",
-    "cpps",
-    "avqi",
-    "egg",
-    "sd",
-    "iqr",
-    "cq",
-    "rap",
-    "ddp",
-    "dda",
-}
-_SPELT = {word: word.upper() for word in (*_CAPITALS, "ppq5", "apq3", "apq5", "apq11")}
+_CAPITALS = "f0 f1 f2 f3 hnr snr cpps avqi egg sd iqr cq rap ddp dda ppq5 apq3 apq5 apq11"
+_SPELT = {word: word.upper() for word in _CAPITALS.split()}
 _SPELT |= {"degg": "dEGG", "qci": "Qci", "qdelta": "Q\N{GREEK CAPITAL LETTER DELTA}", "ic": "Ic"}
 
 
