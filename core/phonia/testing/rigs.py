@@ -46,9 +46,9 @@ class Rig:
     learn: Callable[[nn.Module], None] = lambda _: None
     """Fits a module that does not learn by gradients."""
 
-    def module(self, seed: int = 0) -> nn.Module:
+    def module(self) -> nn.Module:
         """A module that is ready to predict, with statistics that have moved from their first values."""
-        with seeded(seed), torch.no_grad():
+        with seeded(0), torch.no_grad():
             module = self.build()
             self.learn(module)
             module.train()(*self.inputs(examples.LONG, 0))
