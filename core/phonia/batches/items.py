@@ -18,6 +18,7 @@ from phonia.features.extraction import Example
 
 RESIDENT_SHARE = 0.25
 """Items stay on a GPU if they take less than this share of its free memory."""
+_ROUNDING = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,13 +75,23 @@ class Items:
 
     def placed(self, index: int, events: Sequence[Event]) -> list[Event]:
         """An item's events in its example's time. Frames, and segments, can pass the recording's end."""
-        first, example = self.spans[index][0], self._examples[self.owners[index]]
-        timed = (s for steps in example.signals.values() for s in steps.values())
-        last = next((s.values.shape[-1] / s.rate for s in timed if s.rate), 0) if events else 0
+        first, last = self.spans[index][0], self._seconds(index) if events else 0
         return [
             replace(event, start=first + event.start, end=min(first + event.end, last))
             for event in events
             if first + event.start < last
+        ]
+
+    def within(self, index: int, events: Sequence[Event]) -> list[Event]:
+        """An example's events in an item's time. Where the item repeats the recording, they repeat too."""
+        (start, end), shifts = self.spans[index], [0.0]
+        if events and end < math.inf and (whole := self._seconds(index)):
+            shifts = [turn * whole for turn in range(math.ceil(end / whole - _ROUNDING))]
+        return [
+            Event(max(e.start + shift, start) - start, min(e.end + shift, end) - start, e.label)
+            for shift in shifts
+            for e in events
+            if e.start + shift < end and e.end + shift > start
         ]
 
     def batch(self, indices: NDArray[np.int64], kept: Sequence[Collection[str]] = ()) -> Batch:
@@ -101,6 +112,11 @@ class Items:
         """An array on the items' device, in single precision if it holds floats."""
         values = values.astype(np.float32) if values.dtype == np.float64 else values
         return torch.from_numpy(values).to(self.device, non_blocking=True)
+
+    def _seconds(self, index: int) -> float:
+        """The length of the first recording of an item's example."""
+        timed = (s for steps in self._examples[self.owners[index]].signals.values() for s in steps.values())
+        return float(next((s.values.shape[-1] / s.rate for s in timed if s.rate), 0))
 
     def _tensors(self, index: int, branch: str) -> dict[str, Tensor]:
         """By step. Unless they are on a GPU, they are read anew, since they may be mapped from the cache."""

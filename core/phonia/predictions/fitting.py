@@ -10,7 +10,7 @@ from safetensors.torch import load
 
 from phonia.batches.items import Items
 from phonia.batches.order import Indices
-from phonia.components.cases import Case, Event
+from phonia.components.cases import Case
 from phonia.components.networks import Head
 from phonia.components.tasks import Labels, Scores, Task
 from phonia.components.tensors import Embedded
@@ -173,7 +173,7 @@ class Learner:
         examples += [self._copied(ready[row], copy[row]) for copy in copies for row in usable.tolist()]
         items = Items(examples, self.network.shapes, lesson.spec.segments, self.device)
         rows = usable[items.owners % len(usable)]
-        events = [_within(part.cases[row].events, *span) for row, span in zip(rows, items.spans, strict=True)]
+        events = [items.within(index, part.cases[row].events) for index, row in enumerate(rows)]
         labels = part.labels[rows]
         matching = matching_weights(part.cases, part.strata, self.spec.training.match)
         balance = lesson.spec.head.item_weights(labels)
@@ -203,11 +203,3 @@ class Learner:
         with torch.random.fork_rng([self.device] if self.device.type == "cuda" else []):
             torch.manual_seed(number)
             yield number
-
-
-def _within(events: Sequence[Event], start: float, end: float) -> list[Event]:
-    return [
-        Event(max(event.start, start) - start, min(event.end, end) - start, event.label)
-        for event in events
-        if event.start < end and event.end > start
-    ]

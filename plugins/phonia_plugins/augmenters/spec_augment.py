@@ -36,10 +36,6 @@ class SpecAugment(Augmenter):
     frequency_masks: int = Field(2, ge=0, le=100, description="Number of frequency masks.")
     frequency_width: int = Field(13, ge=0, description="Most rows in a frequency mask (the paper's F).")
 
-    @property
-    def moves_time(self) -> bool:
-        return self.time_warp > 0
-
     def check(self, shape: FeatureShape) -> None:
         shape.require("frames")
 

@@ -93,7 +93,6 @@ CUTTING = f"{LUNGS}.augment=[random-segment]"
         (f"{LUNGS}.features=[trim-silence, {{use: log-mel, of: trim-silence}}]", "trim-silence"),
         (f"{LUNGS}.features=[steady-middle, {{use: log-mel, of: steady-middle}}]", "steady-middle"),
         (CUTTING, "random-segment"),
-        (f"{LUNGS}.augment=[{{use: spec-augment, time_warp: 40}}]", "spec-augment"),
         ("training.stages=[{augment: [random-segment]}]", "random-segment"),
     ],
 )
