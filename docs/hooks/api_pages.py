@@ -41,7 +41,7 @@ def _checks_by_kind():
     names = defaultdict(dict)
     kinds = tuple(value for value in _PUBLIC.values() if _is_interface(value) and hasattr(value, "kind"))
     components = [each for each in phonia.registry().all(phonia.Component) if issubclass(each, kinds)]
-    for check in phonia.testing.checks(*components):
+    for check in phonia.testing.checks(*components, data="a corpus"):  # none is run
         names[check.component.kind][f"`{check.name}`"] = None
     rows = [f"| {kind} | {', '.join(checks)} |" for kind, checks in names.items()]
     return "\n".join(["## What is checked\n", "| Kind | Checks, where they apply |", "|---|---|", *rows])

@@ -1,11 +1,14 @@
 """Fit new cases to the inputs that a model was trained on."""
 
 import logging
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from pathlib import Path
 
+from phonia.cases.names import short_names
+from phonia.cases.sensors import SOUND
 from phonia.components.cases import Case, Recording
 from phonia.components.inputs import Modality, RecordingModality
 from phonia.errors import InputError, some, suggest
@@ -34,6 +37,27 @@ def renamed(cases: Sequence[Case], names: Mapping[str, str], *, required: bool) 
         return (*new, *(r for r in case.recordings if r.name.casefold() not in gone))
 
     return [replace(case, recordings=recordings(case)) if pairs else case for case in cases]
+
+
+def as_visits(modalities: Sequence[Modality], cases: list[Case]) -> list[Case]:
+    """For a model of several sounds, a folder's loose files that are named after them become one case."""
+    sounds = (m for m in modalities if isinstance(m, RecordingModality) and m.sensor == SOUND)
+    names = {(m.recording or SOUND).casefold() for m in sounds}
+    folders: dict[Path, dict[str, Case]] = defaultdict(dict)
+    for case in cases if len(names) > 1 and SOUND not in names else ():
+        loose = not (case.origin or case.labels or case.record) and {r.name for r in case.recordings} == {
+            SOUND
+        }
+        if loose and (name := case.recordings[0].path.stem.casefold()) in names:
+            folders[case.recordings[0].path.parent].setdefault(name, case)
+    titles = short_names({folder / "_" for folder in folders})
+    joined: dict[str, Case | None] = {}
+    for folder, named in folders.items():
+        title = titles[folder / "_"].rpartition("/")[0] or folder.name
+        recordings = tuple(replace(r, name=name) for name, case in named.items() for r in case.recordings)
+        first, *others = (case.id for case in named.values())
+        joined |= {first: Case(title, title, recordings=recordings), **dict.fromkeys(others)}
+    return [kept for case in cases if (kept := joined.get(case.id, case))]
 
 
 def matched_to(modalities: Sequence[Modality], cases: list[Case]) -> list[Case]:
@@ -68,7 +92,8 @@ def matched_to(modalities: Sequence[Modality], cases: list[Case]) -> list[Case]:
     if wanted and any(case.recordings for case in cases) and not selected(cases):
         raise InputError(
             f"The model reads the recordings {some(sorted(names), 20)}, and the input has none of them."
-            " Give a table with a column of that name for each or, to `evaluate`, recordings.NAME=ITS_NAME."
+            " Give a table with a column of that name for each, or a folder whose files have those names. To"
+            " `evaluate`, add recordings.NAME=ITS_NAME."
         )
     if lacking := [*_lacking_recordings(modalities, cases), *_lacking_fields(modalities, cases)]:
         _log.warning("Warning: the model reads inputs that no case has: %s.", some(lacking, 50))

@@ -20,6 +20,8 @@ class Sensors:
         self._endings: dict[str, tuple[str, ...]] = defaultdict(tuple)
         for modality in registry().all(RecordingModality):
             self._endings[modality.sensor] += modality.suffixes
+        own = (entry.component for entry in registry().entries if entry.package == "phonia")
+        self._built_in = {each.sensor for each in own if issubclass(each, RecordingModality)}
         self.suffixes = self.endings(self._endings)
         others = sorted(self._endings.keys() - {SOUND}, key=len, reverse=True)
         self._title = re.compile(rf"(?:(.+?)[_ -])?({'|'.join(map(re.escape, others))})")
@@ -32,12 +34,14 @@ class Sensors:
         """Of a file under a column's title or a task: `vowel_egg` is the EGG of `vowel`.
 
         The title names the sensor unless the file's ending is only another's, as in a `mic_array` of WAVs.
+        Otherwise an ending is sound if it can be, and else a plugin's before phonia's own.
         """
         readers = [sensor for sensor, endings in self._endings.items() if file.lower().endswith(endings)]
         if (named := self._title.fullmatch(title)) and named[2] in (readers or [named[2]]):
             return named[1] or SOUND, named[2]
         if not readers or SOUND in readers:
             return title, SOUND
+        readers = [each for each in readers if each not in self._built_in] or readers
         if len(readers) > 1:
             raise InputError(
                 f"{file} could come from {' or '.join(readers)}. Name it in a table's column `{readers[0]}`"

@@ -80,6 +80,8 @@ class Component(Options):
     """Raise it when the same options start to give other values: it is part of the cache key."""
     file_options: ClassVar[tuple[str, ...]] = ()
     """Options of a branch's part that hold a name or a path. A path is taken from the spec's folder."""
+    _registration: ClassVar[str] = ""
+    """Tells apart classes that one process registers in turn, whose source may look the same."""
 
     _state: State | None = PrivateAttr(None)
 

@@ -36,7 +36,7 @@ class Dataset(Component):
         """Every case, in a fixed order. Raises `InputError` for a fault in the corpus's description."""
 
     def cases_to_predict(self, path: Path) -> list[Case]:
-        """The same, where labels and subjects need not be known."""
+        """The cases of new data, whose labels and subjects need not be known. `recognises` must accept it."""
         return self.cases(path)
 
     def shareable(self) -> Self:

@@ -51,6 +51,8 @@ class Entry:
 
     component: type[Component]
     package: str
+    source: str = ""
+    """A hash of the file that `load_plugin` ran."""
 
 
 class Registry:
@@ -73,10 +75,14 @@ class Registry:
             self.problems.append(f"Plugin '{package}' was not loaded: {type(error).__name__}: {error}")
 
     def replace(
-        self, package: str, components: Sequence[type[Component]], commands: Sequence[Command] = ()
+        self,
+        package: str,
+        components: Sequence[type[Component]],
+        commands: Sequence[Command] = (),
+        source: str = "",
     ) -> None:
         """Add components in place of earlier ones of their names, unless those are an installed package's."""
-        new = {(c.kind, c.name): Entry(c, package) for c in map(_checked, components)}
+        new = {(c.kind, c.name): Entry(c, package, source) for c in map(_checked, components)}
         installed, added = self.entries[: self.from_entry_points], self.entries[self.from_entry_points :]
         for entry in installed:
             if (key := (entry.component.kind, entry.component.name)) in new:
@@ -96,6 +102,7 @@ class Registry:
         found = [entry for entry in of_kind if entry.component.name == name]
         if not found:
             advice = suggest(name, sorted(entry.component.name for entry in of_kind))
+            advice += " One of your own needs --plugin FILE.py." * (not advice.startswith("Did"))
             raise InputError(" ".join([f"no {kind} is named '{name}'. {advice}", *self.problems]))
         if len({entry.component for entry in found}) > 1:
             packages = " and ".join(entry.package for entry in found)

@@ -4,6 +4,7 @@ import hashlib
 import os
 import sys
 import traceback
+import uuid
 from pathlib import Path
 from types import ModuleType
 
@@ -18,6 +19,7 @@ UNPACKAGED = "a notebook or script"
 def register(component: type[C]) -> type[C]:
     """Let specs name a component in this process. It is a class decorator, and a rerun replaces the class."""
     registry().replace(UNPACKAGED, [component])
+    component._registration = uuid.uuid4().hex
     return component
 
 
@@ -34,7 +36,8 @@ def load_plugin(path: str | os.PathLike[str]) -> None:
     except OSError as error:
         raise InputError(f"The plugin {path} cannot be read: {error.strerror}.") from error
     # The module's name is part of its components' cache keys, so an edit cannot meet stale features.
-    module = ModuleType(f"plugin_{hashlib.sha256(source).hexdigest()[:16]}")
+    content = hashlib.sha256(source.replace(b"\r\n", b"\n")).hexdigest()[:16]
+    module = ModuleType(f"plugin_{content}")
     module.__file__ = str(file)
     sys.modules[module.__name__] = module
     cloudpickle.register_pickle_by_value(module)  # a worker could not import it
@@ -44,7 +47,7 @@ def load_plugin(path: str | os.PathLike[str]) -> None:
         components = components or _defined_in(module)
         if not (components or commands):
             raise TypeError("it defines no component with a `name`")
-        registry().replace(file.name, components, commands)
+        registry().replace(file.name, components, commands, content)
     except Exception as error:
         lines = [at.lineno for at in traceback.extract_tb(error.__traceback__) if at.filename == str(file)]
         where = f"{path}, line {lines[-1]}," if lines else path

@@ -26,7 +26,8 @@ def step_key(step: Step) -> str:
 def code_key(component: type[Component]) -> str:
     """The component's version, and its source too, since an author at work does not raise the version."""
     modules = dict.fromkeys(base.__module__ for base in component.__mro__ if issubclass(base, Component))
-    return digest(component.__qualname__, component.version, {name: source_key(name) for name in modules})
+    sources = {name: source_key(name) for name in modules}
+    return digest(component.__qualname__, component.version, component._registration, sources)
 
 
 def source_key(module_name: str) -> str:

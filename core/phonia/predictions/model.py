@@ -13,7 +13,7 @@ from phonia.batches.items import Items
 from phonia.batches.order import Indices
 from phonia.cases.events import as_events
 from phonia.cases.gathering import Paths, gather_cases
-from phonia.cases.matching import matched_to, renamed
+from phonia.cases.matching import as_visits, matched_to, renamed
 from phonia.components.base import State
 from phonia.components.cases import Case, Event
 from phonia.components.cautions import Seen
@@ -120,7 +120,7 @@ class Model:
         """Classes and events in one pass, with the features of the first `keep` cases."""
         modalities = self.spec.modalities()
         sensors = {each.sensor for each in modalities if isinstance(each, RecordingModality)}
-        cases = gather_cases(inputs, self.spec.dataset, sensors)
+        cases = as_visits(modalities, gather_cases(inputs, self.spec.dataset, sensors))
         cases = matched_to(modalities, renamed(cases, self.spec.recordings, required=False))
         extractor = Extractor(self.device.type)
         return self._predicted(cases, lambda some: extractor.examples(some, self.network.chains), keep)

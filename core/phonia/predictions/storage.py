@@ -1,6 +1,7 @@
 """A model's folder: `model.json`, `spec.yaml` and `weights.safetensors`. Nothing in it is ever run."""
 
 import json
+import logging
 import os
 from importlib.metadata import version
 from pathlib import Path
@@ -25,6 +26,7 @@ from phonia.spec.schema import Spec
 from phonia.spec.text import to_yaml
 
 FORMAT = 2
+_log = logging.getLogger("phonia")
 
 
 class _Plugin(BaseModel):
@@ -32,6 +34,7 @@ class _Plugin(BaseModel):
     name: str
     version: int
     package: str
+    source: str = ""
 
 
 class _Description(BaseModel):
@@ -58,7 +61,9 @@ def stored_weights(network: Network) -> bytes:
 
 def save_model(spec: Spec, learnt: Learnt, weights: bytes, folder: Path) -> None:
     """Write a new folder. It names no path and no patient."""
-    parts = {(part.kind, part.name): part.version for part in spec.needed_to_predict()}
+    parts = {
+        (part.kind, part.name): registry().entry(part.kind, part.name) for part in spec.needed_to_predict()
+    }
     description = _Description(
         format=FORMAT,
         phonia=version("phonia"),
@@ -66,8 +71,8 @@ def save_model(spec: Spec, learnt: Learnt, weights: bytes, folder: Path) -> None
         classes=learnt.task.classes,
         healthy=learnt.task.healthy,
         plugins=[
-            _Plugin(kind=kind, name=name, version=number, package=registry().entry(kind, name).package)
-            for (kind, name), number in parts.items()
+            _Plugin(kind=kind, name=name, version=e.component.version, package=e.package, source=e.source)
+            for (kind, name), e in parts.items()
         ],
         steps=learnt.steps,
         decision=learnt.decision,
@@ -153,12 +158,22 @@ def _read_description(folder: Path) -> _Description:
 
 
 def _require_plugins(description: _Description, folder: Path) -> None:
-    installed = {(e.component.kind, e.component.name): e.component.version for e in registry().entries}
+    installed = {(e.component.kind, e.component.name): e for e in registry().entries}
+    edited = set()
     for plugin in description.plugins:
         found = installed.get((plugin.kind, plugin.name))
         needs = f"{folder} needs the {plugin.kind} '{plugin.name}'"
         if found is None:
             raise InputError(" ".join([needs, how_to_get(plugin.package), *registry().problems]))
-        if found != plugin.version:
+        if found.component.version != plugin.version:
             wanted = f"from {plugin.package} in version {plugin.version}"
-            raise InputError(f"{needs} {wanted}. Version {found} gives other values.")
+            raise InputError(f"{needs} {wanted}. Version {found.component.version} gives other values.")
+        if plugin.source and found.source not in ("", plugin.source):
+            edited.add(found.package)
+    for file in sorted(edited):
+        _log.warning(
+            "Warning: %s was edited after %s was trained. If its components now give other values, the"
+            " predictions are wrong: train again, or use the file as it was.",
+            file,
+            folder,
+        )

@@ -47,7 +47,11 @@ def require_shape(signal: Signal, shape: FeatureShape, may_be_empty: bool = Fals
     any_rate = shape.form == "waveform" and shape.rate is None and signal.rate is not None
     require(any_rate or signal.rate == shape.rate, f"it declares {shape}, but gives the rate {signal.rate}")
     require(len(signal.names) in (0, shape.channels), "it does not give one name a channel")
-    require((np.isfinite(values) | (vector & np.isnan(values))).all(), "its values are not finite")
+    require(
+        (np.isfinite(values) | (vector & np.isnan(values))).all(),
+        "its values are not finite. Only a vector may hold NaN, and nothing an infinity. Raise `Unusable` for"
+        " an input that it cannot use, such as the one sample that `extracts_from_a_short_signal` gives",
+    )
 
 
 def _sources(shapes: Sequence[FeatureShape], number: int) -> list[Signal]:

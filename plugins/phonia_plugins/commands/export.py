@@ -20,3 +20,8 @@ def export(
     inputs = ", ".join(f"{name} at {rate:,} Hz" for name, rate in exported.rates.items())
     say(f"Wrote {exported.path}, which takes {inputs}.")
     say(f"Under onnxruntime, it was within {exported.difference:.1g} of the model on synthetic sounds.")
+    if exported.more_exact:
+        say(
+            f"That is with {' and '.join(exported.more_exact)} in fp32. On a CPU that has bf16, `predict`"
+            " uses that instead, and its probabilities can differ from the file's in the second decimal."
+        )

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from phonia import in_python
+from phonia import in_python, registry, some
 from phonia_plugins.commands.run import Overrides
 from phonia_plugins.commands.terminal import say
 from phonia_plugins.starting import starter
@@ -32,6 +32,8 @@ def init(
     say(f"Wrote {file}. Next, look for problems in the recordings, and then train:\n")
     say("  " + _for_shell(["phonia", "check", str(file)]))
     say("  " + _for_shell(["phonia", "run", str(file), "--out", str(file.with_name(f"{file.stem}-run"))]))
+    if files := dict.fromkeys(entry.package for entry in registry().entries if entry.source):
+        say(f"\nGive each of them --plugin again, for {some(files)}.")
 
 
 @in_python(spec_schema)

@@ -36,6 +36,8 @@ def checked_graph(model: Model) -> tuple[bytes, dict[str, int], float]:
     outputs = ["probabilities", "predicted"] if task.probability_columns else ["predicted"]
     about = {"use": USE, "task": task.form, "classes": json.dumps(task.classes), "rates": json.dumps(rates)}
     about["silence"] = repr(SILENT_DEVIATION)  # resampling would give a constant's ends a ripple
+    channels = (getattr(each, "channel", None) for each in model.spec.modalities())
+    about["channels"] = json.dumps(dict(zip(rates, channels, strict=True)))
     probe, largest = None, 0.0
     with _quietly():
         try:

@@ -22,6 +22,8 @@ class Exported(NamedTuple):
     """Each input's samples a second, by its name in the graph."""
     difference: float
     """The largest that the check found between the file's answer and the model's."""
+    more_exact: tuple[str, ...]
+    """The steps that the file computes in fp32, and `predict` in bf16 where the CPU has it."""
 
 
 def export(model: "Model | str | os.PathLike[str]", *, out: str | os.PathLike[str]) -> Exported:
@@ -40,7 +42,8 @@ def export(model: "Model | str | os.PathLike[str]", *, out: str | os.PathLike[st
     content, rates, difference = checked_graph(opened)
     _require_replaceable(path)  # again, since that took a while
     write_whole(path, content)
-    return Exported(path, rates, difference)
+    steps = (node.step for branch in opened.spec.branches.values() for node in branch.chain().nodes)
+    return Exported(path, rates, difference, tuple(dict.fromkeys(s.name for s in steps if s.in_fp32() != s)))
 
 
 def _require_replaceable(path: Path) -> None:

@@ -8,6 +8,7 @@ from phonia import Case, Example, Pipeline, compute_features
 from phonia_plugins.features.voice.measures import FAMILIES
 from phonia_plugins.measuring.plan import Plan, as_recorded, names_in, pipeline, plan_for
 from phonia_plugins.measuring.takes import Take
+from phonia_plugins.modalities.decoding import CHOOSE_A_CHANNEL
 
 WAVEFORMS_AT_ONCE = 256
 _OF_THE_WHOLE = (*FAMILIES["phonation"], *FAMILIES["snr"])
@@ -52,7 +53,7 @@ class Readings:
 
 def _worded(reason: str) -> str:
     """The inputs' advice is for a spec."""
-    return reason.replace("set the input's `channel`", "set --audio-channel or --egg-channel")
+    return reason.replace(CHOOSE_A_CHANNEL, "set --audio-channel or --egg-channel (1 is the left)")
 
 
 def read(takes: Sequence[Take], plan: Plan) -> list[Readings]:

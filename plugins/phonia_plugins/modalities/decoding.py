@@ -10,6 +10,8 @@ from phonia_plugins.modalities import containers, nsp, sound_files, wfdb_records
 from phonia_plugins.modalities.soundness import damage, is_silent
 from phonia_plugins.modalities.stretches import Samples, Stretch
 
+CHOOSE_A_CHANNEL = "set the input's `channel` (1 is the left)"
+"""Advice that an interface without a spec replaces with its own."""
 SUFFIXES = (
     *(".wav", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".aif", ".aiff", ".nsp", ".hea"),
     *(".m4a", ".aac", ".webm", ".weba", ".mka", ".mkv"),
@@ -37,7 +39,7 @@ def decode(recording: Recording) -> Signal:
     if not live:
         raise Unusable("silent")
     if not all(_are_alike(live[0], other) for other in live[1:]):
-        raise Unusable(f"{len(channels)} channels that differ: set the input's `channel` (1 is the left)")
+        raise Unusable(f"{len(channels)} channels that differ: {CHOOSE_A_CHANNEL}")
     return Signal(np.ascontiguousarray(live[0])[np.newaxis], rate)
 
 

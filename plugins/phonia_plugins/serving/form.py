@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from phonia import InputError, RecordingModality, Row, Value, suggest
+from phonia import InputError, RecordingModality, Row, Sensors, Value, suggest
 from phonia_plugins.cautions.records import UnusualRecord
 from phonia_plugins.datasets import cells
 from phonia_plugins.datasets.sensors import SOUND
@@ -83,15 +84,25 @@ class Form:
             raise InputError(f"This model cannot be served: '{shared}' is both a recording and a field.")
         # As in `predict`, a recording that has no name is the model's only one.
         lone = len({file.recording.casefold() for file in self.files}) == 1
-        self._keys = {field_key(file.modality.sensor): file for file in self.files if lone} | {
-            field_key(each.name): each for each in inputs
+        self._keys: dict[str, FileInput | FieldInput] = {
+            field_key(file.modality.sensor): file for file in self.files if lone
         }
+        # A table's column needs no sensor in its name where the files' ending tells it.
+        uses = Counter(field_key(file.recording) for file in self.files)
+        for file in self.files:
+            if uses[key := field_key(file.recording)] == 1 and not _may_be_sound(file.modality):
+                self._keys[key] = file
+        self._keys |= {field_key(each.name): each for each in inputs}
 
     def named(self, name: str) -> FileInput | FieldInput:
         """Raises `InputError` for a name that the model does not take."""
         if found := self._names.get(name) or self._keys.get(field_key(name)):
             return found
         raise InputError(f"The model has no input '{name[:80]}'. {suggest(name[:80], self._names)}")
+
+
+def _may_be_sound(modality: RecordingModality) -> bool:
+    return not set(modality.suffixes).isdisjoint(Sensors().endings([SOUND]))
 
 
 def _column(recording: str, sensor: str) -> str:

@@ -108,3 +108,12 @@ def test_a_second_sensors_level_counts_among_the_recording_conditions(rows, tmp_
     assert np.ptp(run.conditions["level_dbfs"]) < 1 < 19 < np.ptp(run.conditions["egg_level_dbfs"])
     assert "egg level" in run.report.read_text(encoding="utf-8")
     assert run.metrics["analyses"]["baselines"]["conditions"]["auc"]["value"] > 0.95
+
+
+def test_a_plugins_sensor_keeps_an_ending_that_a_built_in_one_also_reads(install, tmp_path):
+    members = {"name": "flow", "sensor": "flow", "suffixes": (".npy",), "__module__": __name__}
+    members |= {"load": classmethod(lambda *_: None), "output_shape": lambda _: None}
+    install(type("Flow", (RecordingModality,), members))
+    table = write_rows(tmp_path / "t.csv", [{"breath": "a.npy", "larynx_array": "b.npy"}])
+    (case,) = phonia.gather_cases(table)
+    assert {r.name: r.sensor for r in case.recordings} == {"breath": "flow", "larynx": "array"}

@@ -121,3 +121,29 @@ def test_a_cell_that_is_run_again_replaces_its_class(tones, tmp_path, monkeypatc
     monkeypatch.setattr(phonia.registry(), "entries", installed)
     with pytest.raises(InputError, match="'crossings' from a notebook or script"):
         phonia.load(run.folder)
+
+
+def test_a_script_that_registers_variants_of_one_class_gets_each_ones_features(tones):
+    for scale in (1, 2):
+
+        @phonia.register
+        class Crossings(FeatureExtractor):
+            name = "crossings"
+
+            def output_shape(self, source):
+                return FeatureShape("vector", 1)
+
+            def extract(self, signal, scale=scale):
+                return Signal(np.array([scale]))
+
+        assert crossings(tones) == scale
+
+
+def test_a_model_warns_of_a_file_that_was_edited_after_training(tones, tmp_path, caplog):
+    phonia.load_plugin(written(tmp_path))
+    run = phonia.run(SPEC, tones, out=tmp_path / "run")
+    phonia.load(run.folder)
+    assert not caplog.text
+    phonia.load_plugin(written(tmp_path, scale=-1))
+    phonia.load(run.folder)
+    assert "mine.py was edited after" in caplog.text

@@ -133,3 +133,24 @@ def test_no_recording_is_lost_or_misnamed_beside_a_table(model, tmp_path):
     assert model.predict(tmp_path / "one")["case"].tolist() == ["a", "b"]
     tables = [tmp_path / folder / "t.csv" for folder in ("one", "two")]
     assert model.predict(tables)["case"].tolist() == ["one/a", "two/a"]
+
+
+def test_a_folders_files_that_are_named_after_the_models_recordings_are_one_case(rows, tmp_path):
+    both = [
+        {"subject": a["subject"], "label": a["label"], "vowel": a["audio"], "speech": b["audio"]}
+        for a, b in zip(rows[::2], rows[1::2], strict=True)
+    ]
+    spec = tiny()
+    spec["branches"]["voice"]["input"]["recording"] = "*"
+    model = phonia.load(phonia.run(spec, write_rows(tmp_path / "t.csv", both), out=tmp_path / "run").folder)
+    new = [
+        {"case": case}
+        | {n: write_tone(tmp_path / "new" / case / f"{n.title()}.wav", hz) for n, hz in own.items()}
+        for case, own in {"a/v.1": {"vowel": 410, "speech": 1300}, "b/v.1": {"vowel": 1310}}.items()
+    ]
+    expected = model.predict(write_rows(tmp_path / "new.csv", new))
+    pd.testing.assert_frame_equal(model.predict(tmp_path / "new"), expected)
+    write_tone(tmp_path / "new/a/v.1/cough.wav", 400)
+    found = model.predict(tmp_path / "new/a/v.1").set_index("case")
+    np.testing.assert_allclose(probabilities(found.loc[["v.1"]]), probabilities(expected[:1]), atol=1e-5)
+    assert found["reason"]["cough"] == "no speech or vowel"

@@ -108,6 +108,7 @@ def test_the_file_describes_itself_and_names_no_path_or_patient(run):
     about = {entry.key: entry.value for entry in onnx.load_model_from_string(content).metadata_props}
     assert json.loads(about["classes"]) == ["healthy", "ill"]
     assert json.loads(about["rates"]) == {"waveform": RATE}
+    assert json.loads(about["channels"]) == {"waveform": None}
     assert about["use"].startswith("Research use only")
     for private in (str(run), str(ROOT), "site-packages", ".py", "patient"):
         assert private.encode() not in content

@@ -229,3 +229,17 @@ def test_the_name_of_a_file_does_not_matter(client, tone, tmp_path):
     assert (
         answer(client, {"audio": write_tone(tmp_path / "a.flac", 1300)})["predicted"] == expected["predicted"]
     )
+
+
+def test_an_array_is_sent_under_its_tables_column_and_two_channels_get_advice(serve, rows, tone, tmp_path):
+    for number, row in enumerate(rows):
+        row["larynx"] = f"{number}.npy"
+        np.save(tmp_path / row["larynx"], np.random.default_rng(number).normal(row["label"] == "ill", 1, 8))
+    spec = tiny()
+    spec["branches"]["still"] = {"input": "array", "encoder": "plain"}
+    model = phonia.load(phonia.run(spec, write_rows(tmp_path / "t.csv", rows), out=tmp_path / "run").folder)
+    soundfile.write(tmp_path / "two.wav", np.random.default_rng(0).normal(0, 0.1, (4000, 2)), 8000)
+    sent = {"larynx": (tmp_path / "0.npy").read_bytes(), "audio": (tmp_path / "two.wav").read_bytes()}
+    answer = serve(model).post("/predict", files=sent).json()
+    assert answer["reason"] == "voice: 2 channels that differ: send only one"
+    assert answer["probabilities"]["ill"] == pytest.approx(model.predict(tmp_path / "0.npy")["p_ill"][0])

@@ -57,10 +57,10 @@ def test_an_upload_and_a_record_give_a_result_that_fits_a_phone_and_prints(visit
         "<i>sings",
         "talks",
     ]
-    page.get_by_label("age").fill("99")
+    page.get_by_label("age").press_sequentially("9,9")
     page.get_by_label("<b>work").select_option("<i>sings")
     page.click("#predict")
-    sent = {"audio": tone.read_bytes(), "age": (None, "99"), "<b>work": (None, "<i>sings")}
+    sent = {"audio": tone.read_bytes(), "age": (None, "9.9"), "<b>work": (None, "<i>sings")}
     answer = client.post("/predict", files=sent).json()
     expect(page.locator(".verdict")).to_have_text(answer["predicted"])
     shown = page.get_by_role("row").filter(has_text=ill).first.inner_text()

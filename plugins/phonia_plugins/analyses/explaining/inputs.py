@@ -47,7 +47,7 @@ def inputs_of(cases: Inspection, examples: Sequence[Example]) -> list[Input]:
             signals = (each.signals.get(branch, {}).get(step) for each in cases.examples)
             names = [_field(name, fields) for name in next((s.names for s in signals if s and s.names), ())]
             if len(names) != part.stop - part.start or len(set(names)) > MOST_NAMED:
-                names = [f"all of {step}"] * (part.stop - part.start)
+                names = [f"all of {step.partition('/')[0]}"] * (part.stop - part.start)
             taken = set(found)
             for column, name in enumerate(names, part.start):
                 found.setdefault(f"{name} ({step})" if name in taken else name, []).append(column)

@@ -86,7 +86,8 @@ export function fieldControl({ name, choices, is_number }, changed) {
   const option = (value, text = value) => element("option", { value }, text);
   const control = choices
     ? element("select", {}, option("", "Unknown"), ...choices.map((choice) => option(choice)))
-    : element("input", { placeholder: "Unknown", ...(is_number && { type: "number", step: "any" }) });
+    // Not type=number, which reads 4,5 as 45.
+    : element("input", { placeholder: "Unknown", ...(is_number && { inputMode: "decimal" }) });
   control.oninput = changed;
   const node = element("label", {}, element("span", {}, name === "age" ? "age (years)" : name), control);
   return { name, node, clear: () => (control.value = ""), value: () => control.value };
