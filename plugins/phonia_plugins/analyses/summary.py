@@ -102,11 +102,13 @@ def _of_other_forms(run: Run) -> tuple[list[list[str]], dict[str, object]]:
     found = estimates(scores, groups)
     several = isinstance(run.task, Numbers) and len(run.task.classes) > 1
     averaged = ", averaged over the targets," if several else ""
-    beaten = len(set(groups)) >= FEWEST_FOR_VERDICT and (found["lead"].low or 0) > 0
+    judged = len(set(groups)) >= FEWEST_FOR_VERDICT
+    beaten, behind = judged and (found["lead"].low or 0) > 0, judged and (found["lead"].high or 0) < 0
+    verdict = "beats" if beaten else "does worse than" if behind else "does not clearly beat"
     paragraphs = [
         [f"Its {words}{averaged} is {stated(found[metric.name])}."],
         [
-            f"The model {'beats' if beaten else 'does not clearly beat'} giving every case one answer"
+            f"The model {verdict} giving every case one answer"
             f" ({best.lower()}: {cell_text(found['baseline'].value)}).",
             "For this form of task, age, sex and recording conditions are not tested as explanations.",
         ],

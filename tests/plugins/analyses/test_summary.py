@@ -1,4 +1,5 @@
 import html
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,10 @@ import pytest
 from confounded import cohort, run_of
 from phonia import Diagnoses, Numbers, Task
 from phonia.testing import outcomes
+from phonia_plugins.analyses.baselines import baselines
+from phonia_plugins.analyses.bootstrap import Estimate
+from phonia_plugins.analyses.confounding.comparison import Baseline, Comparison
+from phonia_plugins.analyses.confounding.verdicts import against_baselines
 from phonia_plugins.analyses.summary import Summary
 
 
@@ -80,4 +85,25 @@ def test_other_forms_are_set_against_one_answer_for_all(form, tmp_path):
         return replace(run, stages=[replace(run.stages[-1], cases=replace(run.scored, predicted=predicted))])
 
     assert "The model beats giving every case" in said(with_predicted(np.nan_to_num(run.scored.labels)))
-    assert "does not clearly beat" in said(with_predicted(np.zeros_like(run.scored.labels)))
+    assert "does worse than giving" in said(
+        with_predicted(1 - run.scored.labels if form is Diagnoses else run.scored.predicted + 1e3)
+    )
+    for guess in baselines(run).values():
+        assert "The model beats" not in said(with_predicted(guess.predicted))
+
+
+@pytest.mark.parametrize(
+    ("uar", "auc", "ahead", "verdict"),
+    [
+        ((-0.2, 0.05), (-0.288, -0.031), (), "does worse in AUC than age and sex alone"),
+        ((-0.2, -0.05), (-0.2, 0.03), (), "does worse in UAR than age and sex alone"),
+        ((-0.2, -0.05), (-0.2, -0.03), (), "does worse than age and sex alone"),
+        ((0.1, 0.2), (-0.2, -0.03), ("uar",), r"ahead of age and sex alone .* in UAR, but does worse in AUC"),
+        ((-0.2, 0.05), (-0.2, 0.03), (), "does not clearly beat age and sex alone"),
+    ],
+)
+def test_a_model_that_is_clearly_behind_is_said_to_be_worse(uar, auc, ahead, verdict):
+    lead = {"uar": Estimate(np.mean(uar), *uar), "auc": Estimate(np.mean(auc), *auc)}
+    rival = Baseline("age and sex", ("age", "sex"), {"auc": Estimate(0.9)}, lead, ahead)
+    (sentence,) = against_baselines(Comparison(None, {}, {"age_and_sex": rival}, None, judged=True))
+    assert re.search(verdict, sentence)

@@ -44,11 +44,12 @@ def against_baselines(found: Comparison) -> list[str]:
 def _verdict(baseline: Baseline) -> str:
     if baseline.beaten:
         return "beats {}"
+    behind = [name.upper() for name, lead in baseline.lead.items() if (lead.high or 0) < 0]
     if baseline.ahead:
-        return f"is clearly ahead of {{}} in {baseline.ahead[0].upper()} only"
-    behind = all(lead.high is not None and lead.high < 0 for lead in baseline.lead.values())
-    if not behind and (high := baseline.lead["uar"].high) is not None and high < 0:
-        return "has a lower UAR than {}"
+        rest = f", but does worse in {behind[0]}" if behind else " only"
+        return f"is clearly ahead of {{}} in {baseline.ahead[0].upper()}{rest}"
+    if len(behind) == 1:
+        return f"does worse in {behind[0]} than {{}}"
     return "does worse than {}" if behind else "does not clearly beat {}"
 
 
