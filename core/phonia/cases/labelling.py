@@ -4,6 +4,8 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol, runtime_checkable
 
 from phonia.cases.selection import field_named, identity, require_values, text_of, values_of
 from phonia.components.cases import Case
@@ -25,6 +27,19 @@ class Verdict:
     """The spec leaves it out on purpose, so it is counted and not listed."""
 
 
+@runtime_checkable
+class _Advising(Protocol):
+    def advice(self, path: Path) -> dict[str, str]: ...
+
+
+def advice_on(topic: str, spec: Spec) -> list[str]:
+    """The sentence, if any, in which the dataset names an option of its own that would mend a fault."""
+    if not (spec.data and isinstance(spec.dataset, _Advising)):
+        return []
+    said = spec.dataset.advice(spec.data)
+    return [said[topic]] if topic in said else []
+
+
 def targets_of(spec: Spec, cases: Sequence[Case]) -> list[str]:
     """The labels or record fields to predict."""
     wanted = spec.targets() or [name for case in cases for name in case.labels][:1]
@@ -33,10 +48,11 @@ def targets_of(spec: Spec, cases: Sequence[Case]) -> list[str]:
     if not wanted:
         fields = dict.fromkeys(name for case in cases for name in case.record)
         others = f", or set `target` to one of: {some(fields, 20)}" if fields else ""
-        raise InputError(
+        fault = (
             f"{spec.data}: no case has a label. Add a `label` column, or name yours, as in"
-            f" dataset.columns: {{label: Diagnosis}}{others}."
+            f' "dataset.columns.label=HEADER"{others}.'
         )
+        raise InputError(" ".join([fault, *advice_on("label", spec)]))
     return [field_named(name, cases, "target") for name in wanted]
 
 

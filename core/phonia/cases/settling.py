@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, product
 
 from phonia.cases.events import kinds_of_event
-from phonia.cases.labelling import HEALTHY_NAMES
+from phonia.cases.labelling import HEALTHY_NAMES, advice_on
 from phonia.cases.selection import field_named, identity
 from phonia.components.cases import Case, Recording
 from phonia.components.features import Augmenter, FeatureExtractor
@@ -102,7 +102,7 @@ def require_files(spec: Spec, cases: Sequence[Case]) -> None:
     """Refuse cases that name a file which the spec reads and which is not there."""
     modalities = spec.modalities()
     missing = {
-        path: case.origin or case.id
+        path: case
         for case in cases
         for source in (modality.select(case) for modality in modalities)
         if isinstance(source, Recording)
@@ -110,7 +110,13 @@ def require_files(spec: Spec, cases: Sequence[Case]) -> None:
         if not os.path.exists(path)  # noqa: PTH110 - Path's raises for a name that no file can have
     }
     if missing:
-        listed = [f"{origin}: {path}" for path, origin in list(missing.items())[:10]]
+        listed = [f"{case.origin or case.id}: {path}" for path, case in list(missing.items())[:10]]
         more = [f"and {len(missing) - len(listed):,} more"] if len(missing) > len(listed) else []
         count = "A file is" if len(missing) == 1 else f"{len(missing):,} files are"
-        raise InputError("\n  ".join([f"{count} not there:", *listed, *more]))
+        path, case = next(iter(missing.items()))
+        remedies = advice_on("folder", spec) or [
+            "Mend the path, blank its cell in the table, or leave the case out with `where`, as in"
+            f' "where.case.not={case.id}".'
+        ]
+        fault = "\n  ".join([f"{count} not there:", *listed, *more])
+        raise InputError("\n".join([fault, *remedies])) from FileNotFoundError(path)  # `init` asks the cause

@@ -11,11 +11,19 @@ class Missing(DataCheck):
     name = "missing"
 
     def problems(self, survey: Survey) -> list[Problem]:
-        absent = [Finding(r.case, r.recording) for r in survey.readings if r.fault == MISSING]
+        absent = [
+            Finding(r.case, r.recording, f"not in {r.recording.path.parent}")
+            for r in survey.readings
+            if r.fault == MISSING
+        ]
         bare = [Finding(case) for case in survey.cases if not case.recordings and not case.fault]
         none_has = not any(case.recordings for case in survey.cases)
         return [
-            Problem("Missing files. A run that needs one refuses to start.", absent),
+            Problem(
+                "Missing files. A run that needs one refuses to start. Mend the path, blank its cell in the"
+                " table, or leave the case out with `where`.",
+                absent,
+            ),
             Problem("Cases without a recording.", bare if survey.readings else [], harmless=True),
             Problem(
                 "No case has a recording. A table names its files, with their endings, in an `audio` column,"

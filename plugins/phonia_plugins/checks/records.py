@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from phonia import Case, DataCheck, Finding, Problem, Survey, Table, Value
+from phonia_plugins.checks.misspellings import misspelt
 from phonia_plugins.datasets.dates import excel_date
 
 MOST_YEARS_APART = 10
@@ -14,7 +15,7 @@ _DAY_NUMBER = re.compile(r"[1-5]\d{4}([.,]\d+)?")  # from 1927 to 2064
 
 
 class Classes(DataCheck):
-    """Cases without a class, and data with only one."""
+    """Cases without a class, data with only one, and labels that seem misspelt."""
 
     name = "classes"
 
@@ -29,7 +30,24 @@ class Classes(DataCheck):
             Problem(
                 "Cases with no label, or with labels of several classes. A run leaves them out.", unlabelled
             ),
+            Problem(
+                "Rare labels that may be misspelt. Mend them, or join them to the other in `classes`.",
+                _misspelt(survey),
+            ),
         ]
+
+
+def _misspelt(survey: Survey) -> list[Finding]:
+    having = defaultdict(list)
+    for case in survey.cases:
+        for label in survey.classes.get(case.id, "").split("; "):
+            having[label].append(case)
+    slips = misspelt({label: len({case.subject for case in cases}) for label, cases in having.items()})
+    return [
+        Finding(case, detail=f"'{label}' is nearly '{meant}'")
+        for label, meant in slips.items()
+        for case in having[label]
+    ]
 
 
 class Conflicts(DataCheck):

@@ -10,6 +10,7 @@ from phonia import Checked, Finding, write_table
 from phonia_plugins.commands.outputs import require_replaceable
 from phonia_plugins.commands.run import Overrides
 from phonia_plugins.commands.terminal import say, show
+from phonia_plugins.datasets.table import advice_for
 
 MOST_LISTED = 8
 COLUMNS = ("check", "problem", "case", "subject", "file", "detail")
@@ -42,6 +43,8 @@ def check(
             say(f"  and {more:,} more" + ("" if out else " (--out FILE.csv lists all)"))
     if not checked.problems:
         say("\nNo problems were found.")
+    if advice := advice_for(spec):
+        say("\n".join(["", *advice]))
     if out is not None:
         _write(checked, out)
         say(f"\nProblems: {out}")

@@ -9,7 +9,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from phonia import Case, Dataset, InputError, Recording, Row, Sensors, Table, short_names, some
-from phonia_plugins.datasets.joining import Placing, stray_cases
+from phonia_plugins.datasets.joining import Placing, stray_cases, takes_among
 from phonia_plugins.datasets.listing import folders_in
 from phonia_plugins.datasets.patterns import MISFIT, Pattern, checked, example_for, recordings_under
 from phonia_plugins.datasets.row_cases import cases_of
@@ -46,15 +46,15 @@ class Folders(Dataset):
 
     def cases(self, path: Path) -> list[Case]:
         root = path.absolute()
-        files = _require_recordings(root, hidden=False)
-        below = {file: file.parts[len(root.parts) :] for file in files}
+        pattern = Pattern(self.pattern) if self.pattern else None
+        placing = Placing(_require_recordings(root, hidden=False), pattern)
+        below = {file: file.parts[len(root.parts) :] for take in placing.takes for file in take.values()}
         tops = {parts[0].casefold() for parts in below.values() if len(parts) > 1}
         depth = 2 if tops and tops <= _SPLIT_FOLDERS.keys() else 1
-        pattern = Pattern(self.pattern) if self.pattern else None
         fields = pattern.fields if pattern else []
         if "subject" not in fields and not self.one_file_per_subject:
             raise _no_subject(root, _example(below, depth))
-        rows, placing, fitted = [], Placing(files), True
+        rows, fitted = [], True
         for take in placing.takes:
             parts = below[next(iter(take.values()))]
             if (named := pattern.read_any(take.values()) if pattern else {}) is None:
@@ -78,9 +78,8 @@ class Folders(Dataset):
         return cases + stray_cases(placing.strays(), root)
 
     def cases_to_predict(self, path: Path) -> list[Case]:
-        takes = Sensors().together(_require_recordings(path.absolute(), hidden=True))
         # Another sensor's lone files are added by `gather_cases`, for a model that reads them.
-        takes = [take for take in takes if SOUND in take] or takes
+        takes = takes_among(_require_recordings(path.absolute(), hidden=True))
         recorded = [tuple(Recording(file, sensor=sensor) for sensor, file in take.items()) for take in takes]
         names = short_names({each[0].path for each in recorded})
         return [Case(names[each[0].path], names[each[0].path], recordings=each) for each in recorded]
@@ -93,15 +92,20 @@ def _require_recordings(root: Path, *, hidden: bool) -> list[Path]:
 
 
 def _example(below: dict[Path, tuple[str, ...]], depth: int) -> str:
-    parts = max(below.values(), key=len)
-    return example_for(PurePosixPath(*parts[depth:] or parts[-1:]))
+    sensors = Sensors()
+    sounds = [parts for file, parts in below.items() if sensors.of(file) == SOUND] or list(below.values())
+    deepest = max(sounds, key=len)
+    example = example_for(PurePosixPath(*deepest[depth:] or deepest[-1:]))
+    if any(depth < len(parts) < len(deepest) for parts in sounds):
+        return f"{example}, but would be wrong for the files that lie less deep"
+    return example
 
 
 def _no_subject(root: Path, example: str) -> InputError:
     tables = some(file.name for file in table_files(root))
     return InputError(
         f"{root}: say who was recorded, so that no one is both trained on and tested on. Set dataset.pattern"
-        f" to the form of the files' names: {example}. If each file is another person, set"
-        " dataset.one_file_per_subject=true."
+        f" to the form of the files' names: {example}. The subject must be the person, not a visit or a date."
+        " If each file is another person, set dataset.one_file_per_subject=true."
         + (f" If a table ({tables}) describes the recordings, give its path as the data." if tables else "")
     )

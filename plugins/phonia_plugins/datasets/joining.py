@@ -7,16 +7,25 @@ from pathlib import Path
 from phonia import Case, InputError, Row, Sensors, Table, some
 from phonia_plugins.datasets.naming import identity
 from phonia_plugins.datasets.patterns import MISFIT, Pattern, recordings_under
+from phonia_plugins.datasets.sensors import SOUND
 
 Strays = dict[Path, str]
 """The recordings that cannot be placed, and why."""
 
 
+def takes_among(files: list[Path], pattern: Pattern | None = None) -> list[dict[str, Path]]:
+    """The files that go together. Where there is sound, others count alone only by the pattern's ending."""
+    takes, written = Sensors().together(files), pattern.written.lower() if pattern else ""
+    if not any(SOUND in take for take in takes):
+        return takes
+    return [t for t in takes if SOUND in t or any(written.endswith(f.suffix.lower()) for f in t.values())]
+
+
 class Placing:
     """Gives a folder's recordings their cells in a table, and keeps those that get no row."""
 
-    def __init__(self, files: list[Path]) -> None:
-        self.takes = Sensors().together(files)
+    def __init__(self, files: list[Path], pattern: Pattern | None) -> None:
+        self.takes = takes_among(files, pattern)
         self.columns: dict[str, None] = {}
         """The columns that `cells` has filled, in order."""
         self._placed: set[str] = set()
@@ -58,7 +67,7 @@ def joined(table: Table, folder: Path, pattern: Pattern) -> tuple[Table, Strays]
     known = {identity(row.cells.get("subject", "")) for row in table.rows}
     files = sorted(recordings_under(folder))
     found: dict[tuple[str, ...], list[dict[str, str]]] = {key: [] for key in rows}
-    placing = Placing(files)
+    placing = Placing(files, pattern)
     for take in placing.takes:
         if (fields := pattern.read_any(take.values(), known)) is None:
             placing.refuse(take, MISFIT)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 _LEFT_BY_SYSTEMS = (".", "~$", "__MACOSX")
@@ -23,6 +24,14 @@ def files_under(folder: Path, suffixes: Collection[str], depth: int) -> Iterator
     yield from files_in(folder, suffixes)
     for inner in folders_in(folder) if depth else ():
         yield from files_under(inner, suffixes, depth - 1)
+
+
+def folders_under(folder: Path, depth: int) -> Iterator[Path]:
+    """The folder itself, and those up to `depth` folders down."""
+    yield folder
+    with suppress(OSError):
+        for inner in folders_in(folder) if depth else ():
+            yield from folders_under(inner, depth - 1)
 
 
 def _entries(folder: Path) -> list[os.DirEntry[str]]:

@@ -108,8 +108,8 @@ def checked(written: str | None) -> str | None:
 
 def example_for(file: PurePosixPath) -> str:
     """A pattern that might suit a path below its class's folder, with what it would read."""
-    if len(file.parts) > 1:
-        return f"'{{subject}}/*' takes '{file.parent.name}' for the subject of {file}"
+    if inner := len(file.parts) - 1:  # the outermost folder, since visits taken for people would leak
+        return f"'{{subject}}{'/*' * inner}' takes '{file.parts[0]}' for the subject of {file}"
     found = re.search(r"[^\W_]*\d[^\W_]*", file.stem) or re.search(r"[^\W_]+|.+", file.stem)
     assert found
     before, after = file.stem[: found.start()], file.stem[found.end() :]

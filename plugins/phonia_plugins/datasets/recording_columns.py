@@ -2,14 +2,17 @@
 
 import os
 import unicodedata
+from itertools import islice
 from pathlib import Path
 
 from phonia import InputError, Recording, Row, Sensors, Table
 from phonia_plugins.datasets.cells import stretch
+from phonia_plugins.datasets.listing import folders_under
 from phonia_plugins.datasets.sensors import SOUND, names_a_recording
 
 _ALWAYS_RECORDINGS = ("audio", "egg")
 _NEVER_RECORDINGS = ("subject", "label", "case", "task")
+_PATHS_TRIED, _FOLDERS_TRIED = 50, 1000
 
 
 class Columns(dict[str, str]):
@@ -65,6 +68,23 @@ def written_path(row: Row, column: str) -> str | None:
     if "\0" in written:
         raise row.error(column, "is not a path.")
     return None if written in ("", "-") else written
+
+
+def likelier_folder(table: Table, used: Path) -> str | None:
+    """The one folder, in the table's own, from which more of its paths lead to files than from `used`."""
+    columns, home = recording_columns(table), table.path.absolute().parent
+    written = [path for row in table.rows for column in columns if (path := written_path(row, column))]
+    sample = written[:: len(written) // _PATHS_TRIED + 1]
+
+    def found(folder: Path) -> int:
+        return sum(os.path.exists(locate(path, folder)) for path in sample)  # noqa: PTH110
+
+    if (now := found(used)) == len(sample):
+        return None
+    counts = {folder: found(folder) for folder in islice(folders_under(home, 2), _FOLDERS_TRIED)}
+    most = max(counts.values())
+    best, *tied = (folder for folder, count in counts.items() if count == most)
+    return best.relative_to(home).as_posix() if most > now and not tied else None
 
 
 def locate(written: str, folder: Path) -> Path:

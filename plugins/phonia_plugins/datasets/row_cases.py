@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from phonia import Case, Row, Table, Value, short_names
 from phonia_plugins.datasets import cells
@@ -15,13 +16,20 @@ COLUMNS = ("subject", "label", "audio", "case", "age", "sex", "split", "start", 
 
 
 def cases_of(
-    table: Table, sex_codes: Mapping[str, str], separator: str | None = None, apart: Sequence[str] = ()
+    table: Table,
+    sex_codes: Mapping[str, str],
+    separator: str | None = None,
+    apart: Sequence[str] = (),
+    folder: Path | None = None,
 ) -> list[Case]:
-    """A case for each row or, with a `task` column, for each visit. Rows that differ in `apart` are two."""
+    """A case for each row or, with a `task` column, for each visit. Rows that differ in `apart` are two.
+
+    Relative paths start from `folder`, by default the table's own.
+    """
     rows, columns, timed = table.rows, recording_columns(table), has_label_tracks(table)
     not_fields = {*COLUMNS, *columns, *(["events"] if timed else [])}
     fields = {name: _is_numeric(table, name) for name in table.columns if name not in not_fields}
-    folder = table.path.absolute().parent
+    folder = folder or table.path.absolute().parent
     recordings = [
         recordings_in(row, columns, folder, task)
         for row, task in zip(rows, one_spelling(rows, "task"), strict=True)
@@ -82,6 +90,6 @@ def _sex(row: Row, codes: Mapping[str, str]) -> str | None:
         raise row.error(
             "sex",
             "is not understood: clinics use codes either way round. Say what each means, as in"
-            " dataset.sex_codes: {1: male, 2: female, 9: unknown}.",
+            ' "dataset.sex_codes={1: male, 2: female, 9: unknown}".',
         )
     return cells.sex(row, "sex")

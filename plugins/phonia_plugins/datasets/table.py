@@ -2,18 +2,19 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field
 
-from phonia import Case, Dataset, InputError, Table, read_table, some
+from phonia import Case, Dataset, InputError, Spec, Table, read_table, some
 from phonia_plugins.datasets.footers import without_footers
-from phonia_plugins.datasets.headers import no_subject, standard
+from phonia_plugins.datasets.headers import argument, likely_headers, no_subject, standard
 from phonia_plugins.datasets.joining import joined, stray_cases
 from phonia_plugins.datasets.listing import files_in
 from phonia_plugins.datasets.patterns import Pattern, checked
-from phonia_plugins.datasets.recording_columns import locate, recording_columns
+from phonia_plugins.datasets.recording_columns import likelier_folder, locate, recording_columns
 from phonia_plugins.datasets.row_cases import COLUMNS, cases_of
 
 _SOUGHT = (".csv", ".tsv", ".xlsx", ".xlsm")  # in a folder, where corpora keep thousands of .txt annotations
@@ -37,7 +38,10 @@ class UserTable(Dataset):
     pattern: Annotated[str | None, AfterValidator(checked)] = Field(
         None, description="Finds each row's files by their names, as in `'{subject}_{visit}_{task}.wav'`."
     )
-    folder: str = Field(".", description="Where `pattern` looks, relative to the table.")
+    folder: str = Field(
+        ".",
+        description="Where `pattern` looks, or else where the table's paths start. Relative to the table.",
+    )
     one_file_per_subject: bool = Field(
         False, description="Each file is another person, so the table needs no `subject`."
     )
@@ -65,8 +69,6 @@ class UserTable(Dataset):
                     raise row.error("subject", "names nobody. Every row must say who was recorded.")
         elif not self.one_file_per_subject:
             raise no_subject(table)
-        if self.pattern is None and self.folder != ".":
-            raise InputError("dataset.folder is where `dataset.pattern` looks, and there is no pattern.")
         if self.pattern and "audio" in table.columns:
             raise InputError(f"{table.path.name} names its files itself, so `dataset.pattern` has no use.")
         return self._cases(table, self.pattern)
@@ -81,10 +83,27 @@ class UserTable(Dataset):
         pattern = self.pattern and Pattern(self.pattern).without_folders()
         return self.model_copy(update={"sheet": None, "folder": ".", "pattern": pattern})
 
+    def advice(self, path: Path) -> dict[str, str]:
+        """A sentence on each of `folder`, `label`, `age` and `sex` that seems to need setting."""
+        table, said = self._read(self._find(path), strict=False), {}
+        if self.pattern is None and (found := likelier_folder(table, self._folder(table))):
+            said["folder"] = f"The table's files are in '{found}': set {argument('folder', found)}."
+        for name, header in likely_headers(table).items():
+            if name != "subject":
+                need = "" if name == "label" else ", which the confounder tests need"
+                setting = argument(f"columns.{name}", header)
+                said[name] = f"No column is named `{name}`{need}. If '{header}' holds it, set {setting}."
+        return said
+
+    def _folder(self, table: Table) -> Path:
+        return locate(self.folder, table.path.absolute().parent)
+
     def _cases(self, table: Table, pattern: str | None) -> list[Case]:
+        folder = self._folder(table)
         if pattern is None:
-            return cases_of(table, self.sex_codes, self.label_separator)
-        folder = locate(self.folder, table.path.absolute().parent)
+            return cases_of(
+                table, self.sex_codes, self.label_separator, folder=None if self.pattern else folder
+            )
         table, strays = joined(table, folder, Pattern(pattern))
         return cases_of(table, self.sex_codes, self.label_separator) + stray_cases(strays, folder)
 
@@ -101,8 +120,10 @@ class UserTable(Dataset):
         return found[0]
 
     def _read(self, file: Path, *, strict: bool) -> Table:
-        table = read_table(file, [*COLUMNS, "file", "visit", *self.columns.values()], sheet=self.sheet)
-        table = without_footers(standard(table, self.columns, strict=strict))
+        written = read_table(file, [*COLUMNS, "file", "visit", *self.columns.values()], sheet=self.sheet)
+        table = replace(
+            without_footers(standard(written, self.columns, strict=strict)), headers=written.headers
+        )
         if not table.rows:
             raise InputError(f"{file.name} has no rows below its header ({some(table.columns)}).")
         return table
@@ -120,3 +141,9 @@ class UserTable(Dataset):
 def table_files(folder: Path) -> list[Path]:
     """The files of a folder that may be tables."""
     return files_in(folder, _SOUGHT)
+
+
+def advice_for(spec: Spec) -> list[str]:
+    """The settings that a spec's table seems to need. With a target, it needs no `label`."""
+    said = spec.dataset.advice(spec.data) if spec.data and isinstance(spec.dataset, UserTable) else {}
+    return [sentence for topic, sentence in said.items() if not (topic == "label" and spec.target)]

@@ -21,6 +21,11 @@ def inline(value: object) -> str:
     return '"' + "".join(map(_escaped, value)) + '"'
 
 
+def comments(text: str) -> list[str]:
+    """A message, as lines of comment."""
+    return ["# " + "".join(c if c.isprintable() else "?" for c in line) for line in text.splitlines()]
+
+
 def _escaped(character: str) -> str:
     """By number, since a spec takes the named escapes for slips in a Windows path."""
     if character.isprintable():

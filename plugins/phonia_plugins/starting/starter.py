@@ -5,15 +5,17 @@ from contextlib import suppress
 from pathlib import Path
 
 from phonia import Case, InputError, Overrides, Spec, load_spec, read_corpus, registry, validate, writing
+from phonia_plugins.datasets.table import advice_for
 from phonia_plugins.modalities.audio import Audio
 from phonia_plugins.starting import branches, task
-from phonia_plugins.starting.quoting import inline
+from phonia_plugins.starting.quoting import comments, inline
 from phonia_plugins.starting.schema import SCHEMA_FILE, write_schema
 
 DEFAULT_OUT = Path("phonia.yaml")
 USUAL_RECIPE = "voice"
 """For a dataset that names none."""
 _WITHOUT_SOUND = {"branches": {"record": {"input": "record", "encoder": "plain"}}}
+_WHERE_TO_SET = "Write that in `dataset` above, or delete this file and add it to the `phonia init` command."
 
 
 def init(
@@ -45,9 +47,7 @@ def init(
         with file.open("x", encoding="utf-8") as stream:
             try:
                 print(*lines, sep="\n", file=stream, flush=True)
-                checked = validate(file)
-                if checked.classes and not checked.healthy:
-                    print("# healthy: CLASS  # sensitivity and specificity need it", file=stream)
+                stream.writelines(f"{line}\n" for line in _verdict(file))
             except BaseException:
                 with suppress(OSError):
                     stream.close()
@@ -56,6 +56,18 @@ def init(
     if not os.path.lexists(beside := file.with_name(SCHEMA_FILE)):
         write_schema(beside)
     return file
+
+
+def _verdict(file: Path) -> list[str]:
+    """What the spec still needs. A missing recording is the data's fault, and does not cost the spec."""
+    try:
+        checked = validate(file)
+    except InputError as error:
+        if not isinstance(error.__cause__, FileNotFoundError):
+            raise
+        return ["", *comments(f"This cannot run yet. {error}")]
+    lacking = checked.classes and not checked.healthy
+    return ["# healthy: CLASS  # sensitivity and specificity need it"] if lacking else []
 
 
 def _lines(given: Spec, recipe: str | None, file: Path) -> list[str]:
@@ -67,7 +79,8 @@ def _lines(given: Spec, recipe: str | None, file: Path) -> list[str]:
     about = registry().entry("recipe", recipe).component.summary() if recipe else ""
     base = load_spec(recipe or _WITHOUT_SOUND)
     cases = task.scored_cases(cases, base)
-    target = task.target_in(cases, given.targets())
+    target = task.target_in(cases, given.targets(), advice_for(given))
+    advice = advice_for(given.model_copy(update={"target": target}))
     branch_lines, cases = _branches(cases, target, base if recipe else None)
     lines = [
         f"# yaml-language-server: $schema={SCHEMA_FILE}",
@@ -76,6 +89,7 @@ def _lines(given: Spec, recipe: str | None, file: Path) -> list[str]:
         *([f"# {about}", f"extends: {inline(recipe)}"] if recipe else []),
         f"data: {inline(_relative(given.data, file))}  # from this file's folder",
         f"dataset: {inline(given.dataset.model_dump(mode='json', exclude_defaults=True))}",
+        *comments("\n".join([*advice, _WHERE_TO_SET] if advice else [])),
         "",
         task.target_line(cases, target),
     ]
@@ -101,8 +115,8 @@ def _branches(cases: list[Case], target: str, base: Spec | None) -> tuple[list[s
         lines = record[0].lines(live=True)
     else:
         raise InputError(
-            "No case has a recording or a record. Name the files' column, as in dataset.columns.audio=HEADER,"
-            " or find them by their names, as in 'dataset.pattern={subject}_*.wav'."
+            "No case has a recording or a record. Name the files' column, as in"
+            ' "dataset.columns.audio=HEADER", or find them by name, as in "dataset.pattern={subject}_*.wav".'
         )
     return ["branches:", *lines], cases
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from phonia import Case, InputError, Spec, Table, some, suggest
+from phonia_plugins.checks.misspellings import misspelt
 from phonia_plugins.starting.quoting import inline
 
 MOST_LINES = 10
@@ -37,7 +38,7 @@ def scored_cases(cases: Sequence[Case], base: Spec) -> list[Case]:
     return kept
 
 
-def target_in(cases: Sequence[Case], wanted: Sequence[str]) -> str:
+def target_in(cases: Sequence[Case], wanted: Sequence[str], advice: Sequence[str] = ()) -> str:
     """The data's spelling of the one that is wanted, or else its first label."""
     labels = [name for case in cases for name in case.labels]
     known = {Table.fold(name): name for name in (*labels, *(name for c in cases for name in c.record))}
@@ -45,7 +46,8 @@ def target_in(cases: Sequence[Case], wanted: Sequence[str]) -> str:
         raise InputError("target: start with one, and list the others in the spec.")
     if not (name := next(iter(wanted or labels), None)):
         others = f", or add target=FIELD, one of: {some(known.values(), 20)}" if known else ""
-        raise InputError(f"No case has a label. Name its column, as in dataset.columns.label=HEADER{others}.")
+        fault = f'No case has a label. Name its column, as in "dataset.columns.label=HEADER"{others}.'
+        raise InputError("\n".join([fault, *advice]))
     if Table.fold(name) not in known:
         raise InputError(f"target: the data has no '{name}'. {suggest(name, known.values())}")
     return known[Table.fold(name)]
@@ -81,14 +83,25 @@ def class_lines(cases: Sequence[Case], target: str, base: Spec) -> list[str]:
         lines += [f"  - {inline(each.label)}  # {each.counts}" for each in kept]
     else:
         lines = [f"# Subjects: {_subjects(kept)}", f"classes: {inline([each.label for each in kept])}"]
-    if rare:
-        lines += [
-            f"# Left out, with under {least} subjects to learn from: {_subjects(rare)}",
-            f"drop: {inline([each.label for each in rare])}",
-        ]
+    if rare:  # no `drop`, which would still leave out a label that the user then joins to a class
+        lines.append(f"# Left out, with under {least} subjects to learn from: {_subjects(rare)}")
+    lines += _misspelt_lines(tallies, kept)
     if mixed:
         lines.append(f"several: leave-out  # {_counted(mixed, 'case')} with several diagnoses; or first")
     return lines + evaluation
+
+
+def _misspelt_lines(tallies: Sequence[_Tally], kept: Sequence[_Tally]) -> list[str]:
+    if not (slips := misspelt({each.label: len(each.subjects) for each in tallies})):
+        return []
+    joined = {each.label: [each.label] for each in kept if each.label not in slips}
+    for label, meant in slips.items():
+        joined.setdefault(meant, [meant]).append(label)
+    pairs = some(f"{inline(label)} may be {inline(meant)}" for label, meant in slips.items())
+    return [
+        f"# {pairs}, misspelt. If so, mend the data, or put this in the place of `classes`:",
+        f"# classes: {inline(joined)}",
+    ]
 
 
 def _folds(sizes: Sequence[int], base: Spec, has_test_split: bool) -> tuple[list[str], int]:

@@ -36,7 +36,7 @@ def test_validate_finds_what_a_run_would(tones, override, message):
 
 @pytest.mark.parametrize(
     ("column", "advice"),
-    [("label", "dataset.columns: {label: "), ("audio", "column `audio`.*dataset.pattern")],
+    [("label", "dataset.columns.label=HEADER"), ("audio", "column `audio`.*dataset.pattern")],
 )
 def test_a_lacking_column_comes_with_advice(rows, tmp_path, column, advice):
     table = write_rows(tmp_path / "t.csv", [{k: v for k, v in row.items() if k != column} for row in rows])

@@ -69,3 +69,16 @@ def test_predicting_takes_every_recording_as_any_folder_does(tree, monkeypatch):
     monkeypatch.setattr(gathering, "datasets_for", lambda path: [])
     assert len(found) == 5
     assert found == gathering.gather_cases(root)
+
+
+@pytest.mark.parametrize(
+    ("files", "hint"),
+    [
+        ("x/P1/v7/end.wav y/P2/v8/end.wav", r"'\{subject\}/\*/\*' takes 'P1' for the subject of \S+wav\. "),
+        ("x/P1/v7/end.wav y/P2/end.wav", "takes 'P1' .* wrong for the files that lie less deep"),
+        ("x/P1.npy x/P1.wav y/P2.wav y/z/P2.npy", r"'\{subject\}\.wav' takes 'P1'"),
+    ],
+)
+def test_the_example_is_a_sound_and_its_subject_the_outer_folder(tree, files, hint):
+    with pytest.raises(InputError, match=hint):
+        Folders().cases(tree(files))

@@ -51,7 +51,9 @@ def test_a_name_gives_back_what_it_was_made_of(fields, mark, data):
     assert Pattern(pattern).read(Path("root", pattern.format(**fields))) == fields
 
 
-@pytest.mark.parametrize("name", ["P01_a_2.wav", "rec-17.wav", "anna a.wav", "anna.wav", "P01/a.wav"])
+@pytest.mark.parametrize(
+    "name", ["P01_a_2.wav", "rec-17.wav", "anna a.wav", "anna.wav", "P01/a.wav", "P01/v2/a.wav"]
+)
 def test_the_example_does_what_it_says(name):
     _, pattern, _, subject, _ = example_for(PurePosixPath(name)).split("'")
     assert Pattern(pattern).read(Path(name)) == {"subject": subject}

@@ -96,3 +96,13 @@ def test_folders_of_another_sensor_alone(tmp_path):
     assert Folders.recognises(tmp_path)
     cases = Folders(one_file_per_subject=True).cases(tmp_path)
     assert [held(case) for case in cases] == [[("audio", "flow", "p1.flw")], [("audio", "flow", "p2.flw")]]
+
+
+def test_beside_sound_a_lone_array_is_no_case_class_or_row(tmp_path):
+    touch(tmp_path, "train/ill/p1_a.wav", "train/ill/p1_mfcc.npy", "test/well/p2_a.wav", "features/p2_a.npy")
+    table = write_rows(tmp_path / "t.csv", [{"subject": "p1"}, {"subject": "p2"}])
+    for reader in (Folders(one_file_per_subject=True), Folders(pattern="{subject}_*")):
+        found = [(case.id, case.split, case.labels["label"]) for case in reader.cases(tmp_path)]
+        assert found == [("p2_a", "test", "well"), ("p1_a", "train", "ill")]
+    assert [case.id for case in UserTable(pattern="{subject}_*").cases(table)] == ["p1_a", "p2_a"]
+    assert [case.id for case in UserTable(pattern="{subject}_*.NPY").cases(table)] == ["p1_mfcc", "p2_a"]

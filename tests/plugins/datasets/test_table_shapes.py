@@ -165,10 +165,10 @@ OTHERS = "\n2,1,a,c.wav,x,f,no\n2,1,i,d.wav,x,f,no"
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        ("Name,Patient ID,Diagnosis\na,1,x", {}, r"columns: \{subject: 'patient id', label: 'diagnosis'\}"),
+        ("Name,Patient ID,Diagnosis\na,1,x", {}, 'subject=Patient ID" ".*label=Diagnosis"'),
         ("audio\na.wav", {}, "one_file_per_subject=true"),
-        ("Patient\n1", {"columns": {"subject": "Patinet"}}, "no column 'Patinet'. Did you mean 'patient'"),
-        ("ID\n1", {"columns": {"ID": "subject"}}, r"on the right, as in \{subject: ID\}"),
+        ("Patient\n1", {"columns": {"subject": "Patinet"}}, "no column 'Patinet'. Did you mean 'Patient'"),
+        ("ID\n1", {"columns": {"ID": "subject"}}, 'on the right, as in "dataset.columns.subject=ID"'),
         ("subject,sex\n1,0", {"sex_codes": {1: "male"}}, "row 2: sex '0' .*sex_codes"),
         (BY_FILE + "1,1,i,b.wav,y", {}, r"row 3: label 'y' differs from 'x' in t.csv, row 2, .* \(1_1\)"),
         (BY_FILE + "1,1,i,b.wav,x,m", {}, "row 3: sex 'm' differs from 'f'"),
@@ -181,9 +181,8 @@ OTHERS = "\n2,1,a,c.wav,x,f,no\n2,1,i,d.wav,x,f,no"
         ("subject\n1\n01", {"pattern": "{subject}_*"}, "row 3: subject '01' is also in row 2"),
         ("subject\n2", {"pattern": "{subject}_*"}, r"No recording .* \(subject 2\). It holds 1_a.wav"),
         ("subject\n1", {"pattern": "{id}_*"}, r"needs \{subject\}"),
-        ("id\n1", {"pattern": "{subject}_*"}, r"columns: \{subject: 'id'\}"),
+        ("id\n1", {"pattern": "{subject}_*"}, '"dataset.columns.subject=id"'),
         ("subject,audio\n1,a.wav", {"pattern": "{subject}"}, "names its files itself"),
-        ("subject\n1", {"folder": "w"}, "there is no pattern"),
     ],
 )
 def test_faults_are_named(read, tmp_path, text, options, message):
@@ -213,3 +212,13 @@ def test_a_saved_reader_keeps_the_shape_and_no_path(tmp_path):
         ({"audio": "4_a.wav"}, {"sex": "female"}),
         ({"audio": "4_a.wav"}, {}),
     ]
+
+
+def test_folder_is_where_paths_start_unless_a_pattern_looks_there(read, tmp_path):
+    (tmp_path / "w").mkdir()
+    (tmp_path / "w/e.txt").write_text("0\t1\tx")
+    (case,) = read(f"subject,audio,egg,events\n1,a.wav,{tmp_path / 'b.wav'},e.txt", folder="w")
+    assert [each.path for each in case.recordings] == [tmp_path / "w/a.wav", tmp_path / "b.wav"]
+    assert case.events == (Event(0, 1, "x"),)
+    (case,) = read("subject,egg\n1,b.wav", "w/1.wav", folder="w", pattern="{subject}")
+    assert {each.path for each in case.recordings} == {tmp_path / "w/1.wav", tmp_path / "b.wav"}

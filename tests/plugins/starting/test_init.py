@@ -73,13 +73,13 @@ def test_awkward_text_stays_text(tmp_path):
     assert "# healthy: CLASS" in (tmp_path / "s.yaml").read_text("utf-8")
 
 
-def test_rare_classes_are_dropped_in_sight(tmp_path):
+def test_rare_classes_are_left_out_in_sight(tmp_path):
     labels = ["healthy"] * 6 + ["polyp"] * 5 + ["cyst"] * 4 + ["polyp; cyst"]
     file = phonia.init(
         table_of(tmp_path, labels), out=tmp_path / "s.yaml", overrides=["dataset.label_separator=;"]
     )
     spec = phonia.validate(file)
-    assert (list(spec.classes), spec.drop) == (["healthy", "polyp"], ("cyst",))
+    assert (list(spec.classes), spec.drop) == (["healthy", "polyp"], ())
     assert "with under 5 subjects to learn from: cyst (4)" in file.read_text("utf-8")
 
 
