@@ -4,8 +4,6 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Protocol, runtime_checkable
 
 from phonia.cases.selection import field_named, identity, require_values, text_of, values_of
 from phonia.components.cases import Case
@@ -27,16 +25,9 @@ class Verdict:
     """The spec leaves it out on purpose, so it is counted and not listed."""
 
 
-@runtime_checkable
-class _Advising(Protocol):
-    def advice(self, path: Path) -> dict[str, str]: ...
-
-
 def advice_on(topic: str, spec: Spec) -> list[str]:
     """The sentence, if any, in which the dataset names an option of its own that would mend a fault."""
-    if not (spec.data and isinstance(spec.dataset, _Advising)):
-        return []
-    said = spec.dataset.advice(spec.data)
+    said = spec.dataset.advice(spec.data) if spec.data and spec.dataset else {}
     return [said[topic]] if topic in said else []
 
 

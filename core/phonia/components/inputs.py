@@ -39,6 +39,13 @@ class Dataset(Component):
         """The cases of new data, whose labels and subjects need not be known. `recognises` must accept it."""
         return self.cases(path)
 
+    def advice(self, path: Path) -> dict[str, str]:
+        """By topic, a sentence on an option that seems to need setting. `check` and `init` show them all.
+
+        That on `label` is added to the message about absent labels, and that on `folder` to missing files.
+        """
+        return {}
+
     def shareable(self) -> Self:
         """The options that a saved model keeps: none that could hold a path or a patient's name."""
         fields = type(self).model_fields

@@ -74,7 +74,7 @@ class Conflicts(DataCheck):
 
 
 class Spellings(DataCheck):
-    """Subjects whose names differ only in punctuation, accents, zeros or the order of words."""
+    """Subjects whose names differ only in punctuation, accents, zeros or word order, and unreadable sexes."""
 
     name = "spellings"
 
@@ -84,7 +84,12 @@ class Spellings(DataCheck):
             alike[Table.gist(case.subject)].append(case)
         found = [_about(case, case.subject) for cases in alike.values() if len(cases) > 1 for case in cases]
         message = "Subjects that may be one person, spelt in two ways. A run keeps them in one fold."
-        return [Problem(message, found)]
+        sexes = ((case, case.record.get("sex", "female")) for case in survey.cases)
+        odd = [Finding(case, detail=str(sex)) for case, sex in sexes if sex not in ("female", "male")]
+        return [
+            Problem("Sexes other than `female` and `male`, which the counts by sex leave out.", odd),
+            Problem(message, found),
+        ]
 
 
 class DayNumbers(DataCheck):

@@ -144,6 +144,6 @@ def table_files(folder: Path) -> list[Path]:
 
 
 def advice_for(spec: Spec) -> list[str]:
-    """The settings that a spec's table seems to need. With a target, it needs no `label`."""
-    said = spec.dataset.advice(spec.data) if spec.data and isinstance(spec.dataset, UserTable) else {}
+    """The settings that a spec's dataset seems to need. With a target, it needs no `label`."""
+    said = spec.dataset.advice(spec.data) if spec.data and spec.dataset else {}
     return [sentence for topic, sentence in said.items() if not (topic == "label" and spec.target)]

@@ -41,9 +41,10 @@ class UserRows(UserTable):
         written = read_table(path, [*table.columns, "file", *self.columns.values()], sheet=self.sheet)
         headers = written.headers
         cells = {row.line: {headers[c]: row.cells[c] for c in written.columns} for row in written.rows}
-        folder, own, strays = path.absolute().parent, table.columns, []
+        folder = path.absolute().parent if self.pattern else self._folder(table)
+        own, strays = table.columns, []
         if self.pattern and not recording_columns(table):
-            searched = locate(self.folder, folder)
+            searched = self._folder(table)
             table, unplaced = joined(table, searched, Pattern(self.pattern))
             strays = stray_cases(unplaced, searched)
         if not (columns := recording_columns(table)):

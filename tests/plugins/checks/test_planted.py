@@ -8,6 +8,7 @@ import soundfile
 import phonia
 from cohorts import RATE, tiny, write_rows, write_tone
 from phonia import Case, DataCheck, Finding, Problem, Reading, Recording, Survey
+from phonia_plugins.checks.records import Spellings
 from phonia_plugins.checks.shortcuts import Shortcuts
 from phonia_plugins.modalities import audio
 from phonia_plugins.synthetic import Voice, synthesise
@@ -197,3 +198,9 @@ def test_one_person_under_two_spellings_is_named(rows, found):
 def test_a_table_whose_files_are_not_recognised_is_not_called_clean(rows, found):
     endless = [{"subject": row["subject"], "label": row["label"], "name": row["audio"][:-4]} for row in rows]
     assert found(endless) == [("missing", ["patient00"])]
+
+
+def test_a_readers_own_spelling_of_sex_is_named():
+    cases = [Case(str(n), str(n), record={"sex": sex}) for n, sex in enumerate(("female", "M", "male"))]
+    odd, _ = Spellings().problems(Survey([*cases, Case("3", "3")], {}, [], []))
+    assert [(each.case.id, each.detail) for each in odd.findings] == [("1", "M")]

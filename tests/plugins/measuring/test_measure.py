@@ -230,3 +230,10 @@ def test_a_corpus_gives_its_cases_labels_and_egg(corpora):
     assert (len(table), table["subject"].nunique()) == (18, 16)
     healthy = table[table["health"] == "healthy"]
     assert healthy["egg_f0_mean_hz"].tolist() == pytest.approx(healthy["f0_median_hz"].tolist(), rel=0.02)
+
+
+def test_a_tables_paths_start_in_its_folder_option(record):
+    record("wav/a.wav", 150)
+    Path("t.csv").write_text("file,subject\na.wav,p1\n")
+    table = phonia.measure(["t.csv"], measures=[F0], dataset={"folder": "wav"})
+    assert table[F0][0] == pytest.approx(150, rel=0.02)
