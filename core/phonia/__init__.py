@@ -76,7 +76,7 @@ else:
         """The names that need torch, which takes over a second to import, and the plugins' functions."""
         if name in _NEED_TORCH:
             return getattr(import_module(_NEED_TORCH[name]), name)
-        for command in () if name.startswith("_") else registry().commands:
+        for command in () if name.startswith("_") else reversed(registry().commands):
             if (function := getattr(command, "in_python", None)) and function.__name__ == name:
                 return function
         raise AttributeError(f"module 'phonia' has no attribute '{name}'")

@@ -139,8 +139,12 @@ def _checked(component: type[Component]) -> type[Component]:
 def registry() -> Registry:
     """The plugins of the `phonia` entry-point group."""
     installed = Registry()
-    for point in entry_points(group="phonia"):
-        installed.add(point.dist.name if point.dist else point.name, point.load)
+    points = [
+        (point.dist.name if point.dist else point.name, point) for point in entry_points(group="phonia")
+    ]
+    # Ours come first, so that a plugin's command keeps its name if a later phonia brings one of that name.
+    for package, point in sorted(points, key=lambda each: (each[0] != "phonia", each[0])):
+        installed.add(package, point.load)
     installed.from_entry_points = len(installed.entries)
     return installed
 

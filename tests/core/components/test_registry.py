@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import types
 
 import pytest
@@ -43,3 +45,15 @@ def test_a_name_that_two_packages_claim_is_refused():
     registry.add("two", plugin(phonia_components=hookimpl(lambda: [type("Other", (Mean,), {})])))
     with pytest.raises(InputError, match="'mean' is claimed by one and two"):
         registry.entry("encoder", "mean")
+
+
+def test_a_plugins_command_replaces_a_built_in_of_its_name(tmp_path):
+    (tmp_path / "aaa.py").write_text(
+        "import phonia\ndef export():\n    print('theirs')\n"
+        "@phonia.hookimpl\ndef phonia_commands():\n    return [export]\n"
+    )
+    (about := tmp_path / "aaa-1.dist-info").mkdir()
+    (about / "METADATA").write_text("Name: aaa\nVersion: 1\n")
+    (about / "entry_points.txt").write_text("[phonia]\naaa = aaa\n")
+    command = [sys.executable, "-m", "phonia", "export"]
+    assert subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout == "theirs\n"
