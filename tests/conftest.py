@@ -67,11 +67,16 @@ def finished(tones, tmp_path_factory):
     return phonia.run(spec, tones, out=tmp_path_factory.mktemp("run"), overrides=["training.epochs=12"])
 
 
-@pytest.fixture
-def install(monkeypatch):
-    """Register components for one test, as a plugin would."""
+@pytest.fixture(autouse=True)
+def _own_registry(monkeypatch):
+    """What a test registers is gone after it."""
     for name in ("entries", "commands", "problems"):
         monkeypatch.setattr(phonia.registry(), name, list(getattr(phonia.registry(), name)))
+
+
+@pytest.fixture
+def install():
+    """Register components for one test, as a plugin would."""
 
     def install(*components):
         plugin = types.ModuleType("trial")

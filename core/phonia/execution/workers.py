@@ -27,7 +27,7 @@ class Worker:
 
         limits = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), str(threads))
         limits["LOKY_MAX_MEMORY_LEAK_SIZE"] = "1e15"  # or it restarts a worker that has grown by 300 MB
-        self._stopped = False
+        self._stopped, self._may_end = False, idle_s is not None
         self._pool = ProcessPoolExecutor(
             1, timeout=idle_s, env=limits, initializer=_serve, initargs=(os.getpid(),)
         )
@@ -37,6 +37,10 @@ class Worker:
         future: Future[Result] = Future()
         try:
             with _deaf_to_ctrl_c():
+                if self._may_end:
+                    # loky watches a process that replaces an idle one only from the next call on, so it
+                    # would wait for ever if the first crashed.
+                    self._pool.submit(int)
                 future = self._pool.submit(function, *arguments)
         except BrokenExecutor as error:
             future.set_exception(error)

@@ -23,7 +23,9 @@ _STYLE: dict[Any, object] = {
 
 def drawn(make: Callable[..., Picture | None], *arguments: Any) -> dict[str, str]:
     """The `image` and `caption` of the picture that `make` gives."""
-    return _process().submit(_draw, make, *arguments).result()
+    process = _process()
+    process.submit(int)  # loky would not notice a crash in a new process's first call
+    return process.submit(_draw, make, *arguments).result()
 
 
 def dismiss() -> None:

@@ -30,8 +30,6 @@ class Crossings(Base):
 BRANCH = {"input": {"use": "audio", "rate": 8000}, "features": ["crossings"], "encoder": "plain"}
 SPEC = tiny(branches={"voice": BRANCH}, head={"use": "logistic"})
 
-pytestmark = pytest.mark.usefixtures("install")
-
 
 def written(folder, scale=1, limit=None):
     (folder / "mine.py").write_text(FILE.format(scale=scale, limit=limit))
