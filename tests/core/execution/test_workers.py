@@ -24,6 +24,7 @@ def test_a_crash_in_the_first_call_after_an_idle_end_is_noticed(monkeypatch):
     worker = Worker(1, idle_s=0.2)
     process = psutil.Process(worker.submit(os.getpid).result())
     wait_until(lambda: not alive([process]))
+    time.sleep(0.3)  # for the pool to notice
     start = ProcessPoolExecutor._adjust_process_count
     # On a busy machine the pool goes back to waiting before the new process is there.
     monkeypatch.setattr(
