@@ -2,14 +2,14 @@
 
 import os
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from phonia.cases.names import short_names
 from phonia.cases.sensors import SOUND, Sensors
 from phonia.cases.vetting import vetted
-from phonia.components.cases import Case, Recording
+from phonia.components.cases import Case
 from phonia.components.inputs import Dataset
 from phonia.errors import InputError, some
 from phonia.spec.loading import dataset_for, datasets_for
@@ -52,17 +52,11 @@ def gather_cases(inputs: Paths, reader: Dataset | None = None, sensors: Collecti
                 raise InputError(f"{given} is not there.")
     if not found:
         raise InputError("Give at least one recording, folder or table.")
-    loose = _cases_of(installed.together(dict.fromkeys(each for each in found if isinstance(each, Path))))
+    takes = installed.together(dict.fromkeys(each for each in found if isinstance(each, Path)))
+    loose = {case.recordings[0].path: case for case in Sensors.as_cases(takes)}
     return _named_apart(
         [loose[e] if isinstance(e, Path) else e for e in found if isinstance(e, Case) or e in loose]
     )
-
-
-def _cases_of(takes: Sequence[Mapping[str, Path]]) -> dict[Path, Case]:
-    """By each one's first file."""
-    recordings = [tuple(Recording(file, sensor=sensor) for sensor, file in take.items()) for take in takes]
-    names = short_names({each[0].path for each in recordings})
-    return {each[0].path: Case(name := names[each[0].path], name, recordings=each) for each in recordings}
 
 
 def _dataset(path: Path, reader: Dataset | None) -> Dataset | None:

@@ -43,11 +43,12 @@ def as_visits(modalities: Sequence[Modality], cases: list[Case]) -> list[Case]:
     """For a model of several sounds, a folder's loose files that are named after them become one case."""
     sounds = (m for m in modalities if isinstance(m, RecordingModality) and m.sensor == SOUND)
     names = {(m.recording or SOUND).casefold() for m in sounds}
+    if len(names) < 2 or SOUND in names:
+        return cases
     folders: dict[Path, dict[str, Case]] = defaultdict(dict)
-    for case in cases if len(names) > 1 and SOUND not in names else ():
-        loose = not (case.origin or case.labels or case.record) and {r.name for r in case.recordings} == {
-            SOUND
-        }
+    for case in cases:
+        described = case.origin or case.labels or case.record
+        loose = not described and {recording.name for recording in case.recordings} == {SOUND}
         if loose and (name := case.recordings[0].path.stem.casefold()) in names:
             folders[case.recordings[0].path.parent].setdefault(name, case)
     titles = short_names({folder / "_" for folder in folders})

@@ -2,9 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from phonia.cases.names import short_names
+from phonia.components.cases import Case, Recording
 from phonia.components.inputs import RecordingModality
 from phonia.components.registry import registry
 from phonia.errors import InputError
@@ -62,3 +64,10 @@ class Sensors:
                 number += 1
             takes[stem, number][sensor] = file
         return [dict(sorted(take.items(), key=lambda each: each[0] != SOUND)) for take in takes.values()]
+
+    @staticmethod
+    def as_cases(takes: Iterable[Mapping[str, Path]]) -> list[Case]:
+        """A case for each set of files from `together`, named after its first."""
+        recorded = [tuple(Recording(file, sensor=sensor) for sensor, file in take.items()) for take in takes]
+        names = short_names({each[0].path for each in recorded})
+        return [Case(names[each[0].path], names[each[0].path], recordings=each) for each in recorded]

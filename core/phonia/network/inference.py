@@ -49,22 +49,27 @@ def infer(network: Network, items: Items, *, with_head: bool = True) -> Inferred
     batches = in_order(items.sizes, suitable_size(items.sizes, device), device)
     embeddings, scores, extras = [], [], []
     events: list[list[Event]] = [[] for _ in range(len(items))]
-    widths = {name: each.pooled.shape[1] for name, each in network.examples.items() if with_head}
-    branches = {name: np.full((len(items), width), np.nan, np.float32) for name, width in widths.items()}
+    having: dict[str, list[int]] = {name: [] for name in network.examples if with_head}
+    vectors: dict[str, list[Tensor]] = {name: [] for name in having}
     with full_precision():
         for indices in batches:
             batch = items.batch(indices)
             by_branch = network.encode(batch)
             encoded = network.fuse(batch, by_branch)
-            for name in branches.keys() & by_branch.keys():
-                having = [index for index in indices if name in items.branches(index)]
-                branches[name][having] = by_branch[name].pooled.float().cpu().numpy()
+            for name in having.keys() & by_branch.keys():
+                having[name] += [index for index in indices if name in items.branches(index)]
+                vectors[name].append(by_branch[name].pooled)
             embeddings.append(encoded.pooled)
             scores.append(network.head(encoded) if with_head else encoded.pooled[:, :0])
             extras.append(recorded_extras(encoded))
             found = network.find_events(encoded) if with_head else []
             for index, own in zip(indices, found, strict=with_head):
                 events[index] = items.placed(index, own)
+    branches = {}
+    for name, rows in having.items():  # after the loop, since a copy to the CPU waits for the GPU
+        branches[name] = np.full((len(items), network.examples[name].pooled.shape[1]), np.nan, np.float32)
+        if rows:
+            branches[name][rows] = torch.cat(vectors[name]).float().cpu().numpy()
     return Inferred(
         _in_place(embeddings, batches),
         _in_place(scores, batches).astype(np.float64),

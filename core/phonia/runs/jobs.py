@@ -108,12 +108,11 @@ def run_job(
     probabilities, predicted = model.decide(scores)
     held_out = Predictions(main.cohort.task, labels, predicted, probabilities, scores)
     probes = probe(model, main, outcome.trials[-1])
-    outcome = replace(
-        outcome, held_out=held_out, training=np.union1d(job.train, job.validation), probes=probes
-    )
+    training = np.union1d(job.train, job.validation)
+    outcome = replace(outcome, held_out=held_out, training=training, probes=probes)
     if job is not prepared.plan.jobs[-1]:
         return outcome
-    learnt = replace(model.learnt, cautions=_fit_cautions(model, main, np.union1d(job.train, job.validation)))
+    learnt = replace(model.learnt, cautions=_fit_cautions(model, main, training))
     return replace(outcome, weights=[stored_weights(model.network)], learnt=learnt)
 
 

@@ -7,7 +7,7 @@ import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from phonia import InputError, writing
+from phonia import InputError, write_whole, writing
 from phonia_plugins.comparing.table import DIFFERENCE, SCORE
 
 if TYPE_CHECKING:
@@ -47,9 +47,7 @@ def write_plot(table: pd.DataFrame, path: Path) -> None:
     image = io.BytesIO()
     with matplotlib.rc_context(_STYLE):
         _figure(table).savefig(image, format=path.suffix[1:].lower(), dpi=150, metadata={"Creator": CREATOR})
-    with writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(image.getvalue())
+    write_whole(path, image.getvalue())
 
 
 def _figure(table: pd.DataFrame) -> Any:

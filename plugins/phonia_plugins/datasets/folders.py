@@ -8,7 +8,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from phonia import Case, Dataset, InputError, Recording, Row, Sensors, Table, short_names, some
+from phonia import Case, Dataset, InputError, Row, Sensors, Table, some
 from phonia_plugins.datasets.joining import Placing, stray_cases, takes_among
 from phonia_plugins.datasets.listing import folders_in
 from phonia_plugins.datasets.patterns import MISFIT, Pattern, checked, example_for, recordings_under
@@ -79,10 +79,7 @@ class Folders(Dataset):
 
     def cases_to_predict(self, path: Path) -> list[Case]:
         # Another sensor's lone files are added by `gather_cases`, for a model that reads them.
-        takes = takes_among(_require_recordings(path.absolute(), hidden=True))
-        recorded = [tuple(Recording(file, sensor=sensor) for sensor, file in take.items()) for take in takes]
-        names = short_names({each[0].path for each in recorded})
-        return [Case(names[each[0].path], names[each[0].path], recordings=each) for each in recorded]
+        return Sensors.as_cases(takes_among(_require_recordings(path.absolute(), hidden=True)))
 
 
 def _require_recordings(root: Path, *, hidden: bool) -> list[Path]:

@@ -79,7 +79,7 @@ def _lines(given: Spec, recipe: str | None, file: Path) -> list[str]:
     about = registry().entry("recipe", recipe).component.summary() if recipe else ""
     base = load_spec(recipe or _WITHOUT_SOUND)
     cases = task.scored_cases(cases, base)
-    target = task.target_in(cases, given.targets(), advice_for(given))
+    target = task.target_in(cases, given.targets(), lambda: advice_for(given))
     advice = advice_for(given.model_copy(update={"target": target}))
     branch_lines, cases = _branches(cases, target, base if recipe else None)
     lines = [

@@ -2,10 +2,11 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from phonia import Case, InputError, Spec, Table, some, suggest
+from phonia_plugins.analyses.naming import counted
 from phonia_plugins.checks.misspellings import misspelt
 from phonia_plugins.starting.quoting import inline
 
@@ -27,7 +28,7 @@ class _Tally:
 
     @property
     def counts(self) -> str:
-        return f"{_counted(len(self.subjects), 'subject')}, {_counted(self.spellings.total(), 'case')}"
+        return f"{counted(len(self.subjects), 'subject')}, {counted(self.spellings.total(), 'case')}"
 
 
 def scored_cases(cases: Sequence[Case], base: Spec) -> list[Case]:
@@ -38,8 +39,8 @@ def scored_cases(cases: Sequence[Case], base: Spec) -> list[Case]:
     return kept
 
 
-def target_in(cases: Sequence[Case], wanted: Sequence[str], advice: Sequence[str] = ()) -> str:
-    """The data's spelling of the one that is wanted, or else its first label."""
+def target_in(cases: Sequence[Case], wanted: Sequence[str], advice: Callable[[], Sequence[str]]) -> str:
+    """The data's spelling of the one that is wanted, or else its first label. `advice` reads the table."""
     labels = [name for case in cases for name in case.labels]
     known = {Table.fold(name): name for name in (*labels, *(name for c in cases for name in c.record))}
     if len(wanted) > 1:
@@ -47,7 +48,7 @@ def target_in(cases: Sequence[Case], wanted: Sequence[str], advice: Sequence[str
     if not (name := next(iter(wanted or labels), None)):
         others = f", or add target=FIELD, one of: {some(known.values(), 20)}" if known else ""
         fault = f'No case has a label. Name its column, as in "dataset.columns.label=HEADER"{others}.'
-        raise InputError("\n".join([fault, *advice]))
+        raise InputError("\n".join([fault, *advice()]))
     if Table.fold(name) not in known:
         raise InputError(f"target: the data has no '{name}'. {suggest(name, known.values())}")
     return known[Table.fold(name)]
@@ -87,7 +88,7 @@ def class_lines(cases: Sequence[Case], target: str, base: Spec) -> list[str]:
         lines.append(f"# Left out, with under {least} subjects to learn from: {_subjects(rare)}")
     lines += _misspelt_lines(tallies, kept)
     if mixed:
-        lines.append(f"several: leave-out  # {_counted(mixed, 'case')} with several diagnoses; or first")
+        lines.append(f"several: leave-out  # {counted(mixed, 'case')} with several diagnoses; or first")
     return lines + evaluation
 
 
@@ -143,7 +144,3 @@ def _labels(case: Case, target: str) -> tuple[str, ...]:
 
 def _subjects(tallies: Sequence[_Tally]) -> str:
     return some((f"{inline(each.label)} ({len(each.learnt_from):,})" for each in tallies), 12)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
